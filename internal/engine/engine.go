@@ -1,0 +1,56 @@
+// Package engine provides stacks, the switch between them, and the identity of
+// the running goroutine. It holds gmp's only assembly and its only reads of the
+// Go runtime's memory, which it never writes.
+//
+// The fast engine leans on three things that Go does not promise: that any
+// goroutine may resume an iter.Pull (seat.go), that a goroutine's address is a
+// stable key (registry.go), and that its status can be read (peek.go). Each is
+// checked once, at start-up (calibrate.go). The portable engine does the same
+// jobs with goroutines, channels and runtime.Stack.
+package engine
+
+import (
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+)
+
+// A Kind says what a stack is made of. All stacks of one runtime are alike.
+type Kind uint8
+
+const (
+	Coroutine Kind = iota // switched directly and reused; needs the fast engine
+	Goroutine             // a fresh goroutine for each task
+	Thread                // a fresh goroutine locked to its own thread
+)
+
+// portable is set once Choose has picked the portable engine.
+var portable atomic.Bool
+
+// Choose picks the engine for the process and reports whether it is the fast
+// one. It must have returned before a Stack or a Registry is used.
+func Choose() (fast bool, err error) {
+	name := os.Getenv("GMPENGINE")
+	if name != "" && name != "fast" && name != "portable" {
+		return false, fmt.Errorf("GMPENGINE is %q: want fast or portable", name)
+	}
+	chooseOnce.Do(func() { portable.Store(name == "portable" || calibrate() != nil) })
+	return !portable.Load(), nil
+}
+
+var chooseOnce sync.Once
+
+// Fast reports whether the fast engine is in use, or none has been chosen yet.
+func Fast() bool { return !portable.Load() }
+
+// A Status is a hint at what a stack's goroutine is doing.
+type Status uint8
+
+const (
+	Running Status = iota // or ready to run
+	Waiting               // in an ordinary Go wait, which occupies no thread
+	Syscall               // in a system or cgo call
+	Paused                // waiting for another reason, most often the collector
+	Unknown               // the portable engine cannot tell
+)

@@ -1,0 +1,26 @@
+//go:build !(amd64 || arm64) || purego
+
+package engine
+
+import "errors"
+
+// Self returns a Registry key that matches nothing.
+func Self() Key { return 0 }
+
+func calibrate() error { return errors.New("built without the fast engine") }
+
+type goroutine struct{}
+
+func (*goroutine) bind()          {}
+func (*goroutine) locked() bool   { return false }
+func (*goroutine) settle()        {}
+func (*goroutine) altered() bool  { return false }
+func (*goroutine) status() Status { return Unknown }
+
+func nextAsSwitch(next func() (struct{}, bool)) Switch {
+	return func() bool { _, ok := next(); return ok }
+}
+
+func yieldAsSwitch(yield func(struct{}) bool) Switch {
+	return func() bool { return yield(struct{}{}) }
+}
