@@ -1,0 +1,36 @@
+package sched
+
+import (
+	"math/bits"
+	"math/rand/v2"
+	"time"
+)
+
+// Every runtime counts from one epoch, so a deadline means the same in all.
+var epoch = time.Now()
+
+func realNow() int64 { return int64(time.Since(epoch)) }
+
+func (rt *Runtime) now() int64 { return realNow() }
+
+// Now reads the clock of t's runtime, in nanoseconds. t may be nil.
+func (t *Task) Now() int64 { return realNow() }
+
+// Time converts a reading of t's clock. t may be nil.
+func (t *Task) Time(reading int64) time.Time {
+	now := time.Now() // not the epoch: the wall clock may have been set since
+	return now.Add(time.Duration(reading) - now.Sub(epoch))
+}
+
+// Choose returns a number from 0 to n-1, drawn by t's runtime.
+func (t *Task) Choose(n int) int {
+	if t.m == nil {
+		return rand.IntN(n)
+	}
+	return t.m.choose(n)
+}
+
+func (m *machine) choose(n int) int {
+	scaled, _ := bits.Mul64(m.random.Uint64(), uint64(n))
+	return int(scaled)
+}

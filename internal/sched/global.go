@@ -1,0 +1,84 @@
+package sched
+
+import (
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/runq"
+)
+
+// A globalQueue holds a group's tasks that belong to no processor: those from
+// outside, those that spilled, and those whose slice or system call has ended.
+type globalQueue struct {
+	mu      sharedLock
+	entries runq.Chain[entry]
+	tickets ticketRoll
+	sampler sampler
+	spawned uint64
+	size    atomics.Word // entries.Len(), for those who do not hold mu
+}
+
+func (q *globalQueue) push(e entry) {
+	q.mu.Lock()
+	q.entries.Push(e)
+	q.unlock()
+}
+
+func (q *globalQueue) unlock() {
+	q.size.Publish(int32(q.entries.Len()))
+	q.mu.Unlock()
+}
+
+// inject queues e from outside any processor. A new task (one with no ticket)
+// that is refusable is refused once the group or the runtime is closing.
+func (g *Group) inject(e entry, refusable bool) error {
+	q, rt := &g.global, g.rt
+	timed := g != rt.root || rt.wantsWake()
+	q.mu.Lock()
+	if e.ticket == 0 {
+		if refusable && (rt.closing.Load() || g.closed.Load()) {
+			q.mu.Unlock()
+			return ErrClosed
+		}
+		e.ticket = q.tickets.take(&rt.ticketBlocks, 0)
+		q.spawned++
+	}
+	e.stamp = q.sampler.stamp(rt, timed)
+	q.entries.Push(e)
+	q.unlock()
+	g.announce()
+	return nil
+}
+
+// spill moves the older half of a full lane to the global queue.
+func (l *lane) spill() {
+	q := &l.group.global
+	q.mu.Lock()
+	for range (l.len() + 1) / 2 {
+		q.entries.Push(l.popOldest())
+	}
+	q.unlock()
+	l.counts.Spills++
+}
+
+// refill moves this processor's share of the global queue to the back of l, and
+// reports whether there was any. It takes at least one task even if l is full,
+// so that the global queue cannot starve.
+func (l *lane) refill() bool {
+	return l.group.global.size.Load() > 0 && l.fetch()
+}
+
+func (l *lane) fetch() bool {
+	if l.len() >= l.capacity && l.capacity > 0 {
+		l.spill()
+	}
+	q := &l.group.global
+	room := max(1, (l.capacity-l.len())/2)
+	q.mu.Lock()
+	queued := q.entries.Len()
+	n := min(queued, queued/int(l.p.rt.want.Load())+1, room, globalBatch)
+	for range n {
+		l.queue.Push(q.entries.Pop())
+	}
+	q.unlock()
+	l.size.Publish(int32(l.len()))
+	return n > 0
+}

@@ -1,0 +1,164 @@
+package sched
+
+// No task may stay queued while a processor is idle and no machine is looking.
+//
+// Whoever queues a task does two things:
+//
+//	Publish: lock a queue and add the task.
+//	Check:   if a processor is idle and no machine spins, wake one.
+//
+// and a machine that stops looking, to sleep or to run a task, does two:
+//
+//	Withdraw: count its processor idle, or itself not spinning.
+//	Recheck:  for each queue, wait until it is unlocked and read its size. If
+//	          there is work, do Check.
+//
+// Locking and Withdraw are both full fences, so one comes first. If the lock
+// does, Recheck waits for it and sees the task. If Withdraw does, Check sees it.
+// Either may find another machine spinning and do nothing, but then that one has
+// yet to Withdraw, and the argument passes to it.
+//
+// Waking one machine at a time is enough, since each that finds work does
+// Recheck and so wakes the next.
+
+// wantsWake is the test in Check.
+func (rt *Runtime) wantsWake() bool { return rt.idleCount.Load() > 0 && rt.spinning.Load() == 0 }
+
+// announce is Check, for a task just queued in g.
+func (g *Group) announce() {
+	if !g.listed.Load() {
+		g.rt.fair.list(g)
+	}
+	if g.rt.wantsWake() && !g.barred.Load() {
+		g.rt.wake()
+	}
+}
+
+// rouse is Recheck. It also sees that some idle machine is watching the timers.
+func (rt *Runtime) rouse() {
+	if rt.wantsWake() && (rt.hasWork() || !rt.coverTimers()) {
+		rt.wake()
+	}
+}
+
+// hasWork reports whether an idle processor could take a task. A next slot does
+// not count: see nextslot.go.
+func (rt *Runtime) hasWork() bool { return rt.root.hasWork() || rt.fair.hasWork() }
+
+// hasWork reads the global queue first: a task that is fetched from it meanwhile
+// is then seen in a lane, and one that goes the other way is announced.
+func (g *Group) hasWork() bool {
+	if g.global.mu.spin.Await(); g.global.size.Load() > 0 {
+		return true
+	}
+	for _, l := range g.allLanes() {
+		if l.p.mu.spin.Await(); l.size.Load() > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// showsWork is hasWork without the waiting, for those who will look again.
+func (g *Group) showsWork() bool {
+	for _, l := range g.allLanes() {
+		if l.size.Load() > 0 {
+			return true
+		}
+	}
+	return g.global.size.Load() > 0
+}
+
+// wake sets a machine spinning on an idle processor, unless one already is.
+func (rt *Runtime) wake() {
+	if !rt.spinning.CompareAndSwap(0, 1) {
+		return
+	}
+	rt.mu.Lock()
+	p := rt.takeIdleProc(nil)
+	last := len(rt.idleMachines) - 1
+	switch {
+	case p == nil:
+		rt.spinning.Add(-1) // under mu, so the next to Withdraw will see it
+		rt.mu.Unlock()
+	case last >= 0:
+		m := rt.idleMachines[last]
+		rt.idleMachines[last], rt.idleMachines = nil, rt.idleMachines[:last]
+		rt.mu.Unlock()
+		m.wake <- p
+	case rt.watcher.available():
+		rt.watcher.gift = p
+		rt.mu.Unlock()
+		rt.watcher.interrupt()
+	default:
+		m := rt.newMachine()
+		rt.mu.Unlock()
+		go m.main(p)
+	}
+}
+
+// startSpinning reports whether m may spin. More than one spinner for every two
+// busy processors would only get in each other's way.
+func (m *machine) startSpinning() bool {
+	rt := m.rt
+	if !m.spinning && 2*rt.spinning.Load() < rt.want.Load()-rt.idleCount.Load() {
+		m.spinning = true
+		rt.spinning.Add(1)
+	}
+	return m.spinning
+}
+
+// stopSpinning is for a machine that is about to run a task.
+func (m *machine) stopSpinning() {
+	if m.spinning {
+		m.spinning, m.unannounced = false, true
+		m.rt.spinning.Add(-1)
+	}
+	if m.unannounced {
+		m.unannounced = false
+		m.rt.rouse()
+	}
+}
+
+// sleep gives up m's processor, if it has one, and waits for another. It returns
+// nil when m should end.
+func (m *machine) sleep() *processor {
+	rt := m.rt
+	rt.mu.Lock()
+	rt.detached.remove(m)
+	if p := m.p; !m.lost {
+		p.mu.Lock()
+		p.owner = nil
+		p.mu.Unlock()
+		rt.putIdleProc(p)
+	}
+	if m.spinning {
+		m.spinning = false
+		rt.spinning.Add(-1)
+	}
+	stopped, watching := rt.stopped, false
+	if !stopped {
+		if watching = rt.startWatch(); !watching {
+			rt.enlist(m)
+		}
+	}
+	rt.mu.Unlock()
+	if stopped {
+		return nil
+	}
+	if rt.closing.Load() {
+		rt.pokeMonitor() // that may have been the last task
+	}
+	m.unannounced = false
+	rt.rouse()
+	if watching {
+		return m.watch()
+	}
+	return <-m.wake
+}
+
+// enlist needs rt.mu.
+func (rt *Runtime) enlist(m *machine) {
+	m.idleSince = rt.now()
+	rt.idleMachines = append(rt.idleMachines, m)
+}

@@ -1,0 +1,85 @@
+package sched
+
+import (
+	"fmt"
+
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/engine"
+)
+
+// A state is where a stack is in its life. It is kept only in race builds: the
+// scheduler itself knows a task's state by where the task is.
+type state int32
+
+const (
+	stateIdle    state = iota // no task; owned by a pool
+	stateRunning              // owned by its machine
+	stateWoken                // readied on its way to parking; still its machine's
+	stateParked               // owned by whatever it waits for
+	stateQueued               // owned by a run queue
+)
+
+type event uint8
+
+const (
+	eventDispatch event = iota // by a machine that holds a processor
+	eventPark                  // by the task
+	eventReady                 // by whoever claimed its waiter, or by itself to yield
+	eventFinish                // by the task
+)
+
+type transition struct {
+	from state
+	by   event
+}
+
+var transitions = map[transition]state{
+	{stateIdle, eventDispatch}:   stateRunning,
+	{stateQueued, eventDispatch}: stateRunning,
+	{stateRunning, eventPark}:    stateParked,
+	{stateRunning, eventReady}:   stateWoken,
+	{stateRunning, eventFinish}:  stateIdle,
+	{stateWoken, eventPark}:      stateQueued,
+	{stateParked, eventReady}:    stateQueued,
+}
+
+func (t *Task) step(e event) {
+	if checked {
+		t.checkStep(e)
+	}
+}
+
+func (t *Task) checkStep(e event) {
+	for {
+		from := t.state.Load()
+		to, ok := transitions[transition{state(from), e}]
+		if !ok {
+			panic(fmt.Sprintf("gmp: internal error: event %d in task state %d", e, from))
+		}
+		if t.state.CompareAndSwap(from, int32(to)) {
+			return
+		}
+	}
+}
+
+// ranksHeld has each goroutine's set of ranks. An empty set is left behind for
+// the next goroutine at that address, which is as good as none.
+var ranksHeld engine.Registry[atomics.Uint32]
+
+func heldByCaller() *atomics.Uint32 {
+	if !engine.Fast() {
+		return new(atomics.Uint32) // finding the caller is too slow there
+	}
+	if ranksHeld.Get() == nil {
+		ranksHeld.Set(new(atomics.Uint32))
+	}
+	return ranksHeld.Get()
+}
+
+func (r rank) checkAcquire() {
+	if held := heldByCaller().Or(1 << r); held>>r != 0 {
+		panic(fmt.Sprintf("gmp: internal error: lock of rank %d taken while holding %05b", r, held))
+	}
+}
+
+func (r rank) checkRelease() { heldByCaller().And(^uint32(1 << r)) }

@@ -1,0 +1,104 @@
+package sched
+
+import (
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/histogram"
+	"github.com/gmp/gmp/internal/runq"
+)
+
+// A lane is the local run queue of one processor for one group. Its methods
+// need the processor's lock.
+//
+// The next slot and fresh hold what the running task has woken and spawned.
+// They come first, and inherit its time slice. When the slice ends they go to
+// the back of the queue, so a task waits at most one slice for each that is
+// ahead of it.
+type lane struct {
+	next  entry
+	fresh runq.Ring[entry] // newest first, which keeps a tree of tasks small
+	queue runq.Ring[entry] // oldest first; each starts a new slice
+
+	// Thieves read these without the lock.
+	size     atomics.Word // of fresh and queue
+	nextSeq  atomics.Word // odd while the next slot is full
+	attended atomics.Word // 1 while its processor is taking from it
+
+	sampler  sampler
+	capacity int
+	p        *processor
+	group    *Group
+	counts   Counts
+	delays   *histogram.Histogram
+	_        cacheLine
+}
+
+func (l *lane) len() int { return l.fresh.Len() + l.queue.Len() }
+
+// othersWait reports whether any task is queued here or globally, leaving aside
+// the next slot. It needs no lock.
+func (l *lane) othersWait() bool { return l.size.Load() > 0 || l.group.global.size.Load() > 0 }
+
+// push adds e to ring, which is l.fresh or l.queue.
+func (l *lane) push(ring *runq.Ring[entry], e entry) {
+	n := l.len()
+	if n >= l.capacity {
+		if l.capacity == 0 {
+			l.group.global.push(e)
+			return
+		}
+		l.spill()
+		n = l.len()
+	}
+	*ring.Extend() = e
+	l.size.Publish(int32(n + 1))
+}
+
+// pop returns the task to run next, from the global queue if need be.
+func (l *lane) pop() (e entry) {
+	switch {
+	case l.next.task != nil:
+		return l.takeNext()
+	case l.fresh.Len() > 0:
+		e = l.fresh.PopNewest()
+	case l.queue.Len() > 0 || l.refill():
+		e = l.queue.PopOldest()
+		l.p.slice = l.p.now
+	default:
+		return e
+	}
+	l.size.Publish(int32(l.len()))
+	return e
+}
+
+// popOldest removes the task that has waited longest. l must not be empty, and
+// the caller publishes its size.
+func (l *lane) popOldest() entry {
+	if l.queue.Len() > 0 {
+		return l.queue.PopOldest()
+	}
+	return l.fresh.PopOldest()
+}
+
+// endSlice takes away the head start of the running task's successors.
+func (l *lane) endSlice() {
+	l.demoteNext()
+	for l.fresh.Len() > 0 {
+		l.queue.Push(l.fresh.PopNewest())
+	}
+}
+
+// recordDelay notes how long a stamped entry was queued.
+func (l *lane) recordDelay(s stamp) {
+	if l.delays == nil {
+		l.delays = new(histogram.Histogram)
+	}
+	l.delays.Add(s.until(l.p.rt.now()), s.weight())
+}
+
+// nursery returns the ring for new children.
+func (l *lane) nursery() *runq.Ring[entry] {
+	if l.p.rt.cfg.NewestFirst {
+		return &l.fresh
+	}
+	return &l.queue
+}

@@ -1,0 +1,71 @@
+package sched
+
+import "github.com/gmp/gmp/internal/atomics"
+
+// A rank is a place in the lock order: locks are taken from first to last, and
+// only stopTheWorld holds two of one rank. A timer heap's lock comes after all
+// of these, and an Object's before them. Race builds check the order.
+type rank uint8
+
+const (
+	rankRuntime rank = iota
+	rankFair
+	rankProcessor
+	rankGlobalQueue
+	rankStackPool
+)
+
+// A lock is a spin lock with a rank.
+type lock struct {
+	spin atomics.SpinLock
+	rank rank
+}
+
+func (l *lock) Lock() {
+	if checked {
+		l.rank.checkAcquire()
+	}
+	l.spin.Lock()
+}
+
+func (l *lock) Unlock() {
+	l.spin.Unlock()
+	if checked {
+		l.rank.checkRelease()
+	}
+}
+
+// A sharedLock is one that all processors use, so its cost is counted.
+type sharedLock struct {
+	lock
+	use lockUse
+}
+
+type lockUse struct {
+	taken  uint64
+	waited int64
+}
+
+func (l *sharedLock) Lock() {
+	if checked {
+		l.rank.checkAcquire()
+	}
+	if !l.spin.TryLock() {
+		start := realNow()
+		l.spin.Lock()
+		l.use.waited += realNow() - start
+	}
+	l.use.taken++
+}
+
+// stopTheWorld runs f with every processor locked. Tasks go on running, but
+// none is queued, started or switched to.
+func (rt *Runtime) stopTheWorld(f func()) {
+	rt.mu.Lock() // keeps the list of processors still
+	defer rt.mu.Unlock()
+	for _, p := range rt.processors() {
+		p.mu.spin.Lock()
+		defer p.mu.spin.Unlock()
+	}
+	f()
+}

@@ -1,0 +1,68 @@
+package sched
+
+// An Op is what a task is about to do at a scheduling point, or why it parks.
+type Op uint8
+
+// The values are stored in trace files: add new ones at the end.
+const (
+	OpNone Op = iota
+	OpSend
+	OpRecv
+	OpClose
+	OpLen
+	OpSelect
+	OpLock
+	OpUnlock
+	OpRLock
+	OpRUnlock
+	OpAcquire
+	OpRelease
+	OpWaitGroupAdd
+	OpWaitGroupWait
+	OpCondWait
+	OpSignal
+	OpOnce
+	OpSleep
+	OpTimer
+	OpSpawn
+	OpJoin
+	OpYield
+	OpCheckpoint
+	OpBlock
+	OpSubmit
+	OpRun
+)
+
+var opNames = [...]string{
+	OpNone:          "none",
+	OpSend:          "chan send",
+	OpRecv:          "chan receive",
+	OpClose:         "chan close",
+	OpLen:           "chan len",
+	OpSelect:        "select",
+	OpLock:          "lock",
+	OpUnlock:        "unlock",
+	OpRLock:         "read lock",
+	OpRUnlock:       "read unlock",
+	OpAcquire:       "semaphore acquire",
+	OpRelease:       "semaphore release",
+	OpWaitGroupAdd:  "WaitGroup add",
+	OpWaitGroupWait: "WaitGroup wait",
+	OpCondWait:      "Cond wait",
+	OpSignal:        "Cond signal",
+	OpOnce:          "Once",
+	OpSleep:         "sleep",
+	OpTimer:         "timer",
+	OpSpawn:         "spawn",
+	OpJoin:          "join",
+	OpYield:         "yield",
+	OpCheckpoint:    "checkpoint",
+	OpBlock:         "block",
+	OpSubmit:        "submit",
+	OpRun:           "run",
+}
+
+func (op Op) String() string { return opNames[op] }
+
+// releases reports whether giving way just before op would keep others waiting.
+func (op Op) releases() bool { return op == OpUnlock || op == OpRUnlock }

@@ -1,0 +1,155 @@
+package sched
+
+import (
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/engine"
+)
+
+// Park suspends t, the caller, until exactly one call of Ready, which may come
+// first. Use it as
+//
+//	t.Park(why)()
+//	t.Resume()
+//
+// in the function that the user called; engine.Switch says why.
+func (t *Task) Park(why Op) engine.Switch {
+	m := t.m
+	if m == nil {
+		return t.guest.wait
+	}
+	t.waitsOn = why
+	t.step(eventPark)
+	if t.stack.Pinned() {
+		return t.parkPinned()
+	}
+	p := m.p
+	p.mu.Lock()
+	var e entry
+	if p.owner == m {
+		e = p.lane.pop()
+	}
+	return t.switchTo(e)
+}
+
+// Resume follows the switch that Park returned.
+func (t *Task) Resume() { t.stack.Arrive() }
+
+// switchTo prepares the switch from t straight to e, or else to the base, which
+// does whatever may take long. It releases p.mu.
+func (t *Task) switchTo(e entry) engine.Switch {
+	m := t.m
+	if e.ticket != 0 {
+		if to := m.p.stackFor(e); to != nil {
+			m.dispatch(to, e)
+			leave := t.stack.SwitchTo(&to.stack)
+			m.p.mu.Unlock()
+			return leave
+		}
+		m.carry = e
+	}
+	return t.toBase()
+}
+
+// toBase prepares the switch to the base, and releases p.mu.
+func (t *Task) toBase() engine.Switch {
+	m := t.m
+	p := m.p
+	m.leaveWord()
+	for backoff := (atomics.Backoff{}); !m.base.Asleep(); { // borrowed by a retirement
+		p.mu.Unlock()
+		backoff.Wait()
+		p.mu.Lock()
+	}
+	leave := t.stack.SwitchTo(&m.base)
+	p.mu.Unlock()
+	return leave
+}
+
+// leaveWord tells the base whether it has a processor. It needs p.mu.
+func (m *machine) leaveWord() {
+	if m.lost = m.p.owner != m; !m.lost {
+		m.p.running = nil
+	}
+}
+
+// Ready makes u runnable. t is the caller, and may be nil or a guest.
+func (t *Task) Ready(u *Task) {
+	if t == nil || t.lane == nil || u.runIn != t.lane.group || !t.m.rt.cfg.NextSlot {
+		t.readyElsewhere(u)
+		return
+	}
+	u.step(eventReady)
+	m, l := t.m, t.lane
+	p := m.p
+	p.mu.Lock()
+	if p.owner != m {
+		p.mu.Unlock()
+		u.runIn.inject(u.entry(), false)
+		return
+	}
+	coarse := m.coarse > 0
+	displaced := l.putNext(entry{task: u, ticket: u.ticket, stamp: l.sampler.stamp(m.rt, coarse)})
+	p.mu.Unlock()
+	if displaced || coarse {
+		l.group.announce()
+	}
+}
+
+func (t *Task) readyElsewhere(u *Task) {
+	onMachine := t != nil && t.m != nil
+	if u.guest != nil {
+		u.guest.wake <- struct{}{}
+		if onMachine {
+			t.m.wokeGuest = true
+		}
+		return
+	}
+	u.step(eventReady)
+	g := u.runIn
+	if onMachine && t.m.rt == g.rt {
+		t.m.enqueue(g, u.entry())
+		g.announce()
+	} else {
+		g.inject(u.entry(), false)
+	}
+}
+
+func (t *Task) entry() entry { return entry{task: t, ticket: t.ticket} }
+
+// enqueue adds e to the back of the local queue for g, and gives it a ticket if
+// it is new. The caller announces it.
+func (m *machine) enqueue(g *Group, e entry) {
+	p := m.p
+	p.mu.Lock()
+	if p.owner != m {
+		p.mu.Unlock()
+		g.inject(e, false)
+		return
+	}
+	if g.removed {
+		g = m.rt.root // only a timer's function can outlive its group
+	}
+	l := p.laneOf(g)
+	if e.ticket == 0 {
+		e.ticket = l.newTicket()
+	}
+	e.stamp = l.sampler.stamp(m.rt, m.coarse > 0 || l != p.lane)
+	l.push(&l.queue, e)
+	p.mu.Unlock()
+}
+
+// An Outcome says which of several waits woke a task. Positive values are the
+// waiter's own.
+type Outcome int32
+
+// TimedOut is the outcome of a deadline.
+const TimedOut Outcome = -1
+
+// Open starts a wait that several parties may try to end.
+func (t *Task) Open() { t.outcome.Publish(0) }
+
+// Claim reports whether the caller is the first since Open, and so must Ready t.
+func (t *Task) Claim(o Outcome) bool { return t.outcome.CompareAndSwap(0, int32(o)) }
+
+// Outcome returns what the winner passed to Claim.
+func (t *Task) Outcome() Outcome { return Outcome(t.outcome.Load()) }

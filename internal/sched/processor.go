@@ -1,0 +1,110 @@
+package sched
+
+import (
+	"slices"
+
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/timers"
+)
+
+// A processor is the right to run one task.
+type processor struct {
+	_ cacheLine
+
+	// mu guards this block and the processor's lanes. It guards data, and does not
+	// confer ownership: thieves and former owners take it too.
+	mu       lock
+	origin   origin
+	owner    *machine
+	running  *Task // nil while the owner is in the scheduler, where no hand-off happens
+	lane     *lane // of the group whose turn it is, or nil
+	stacks   []*Task
+	tickets  ticketRoll
+	switches uint64
+	now      int64 // the latest clock reading
+	slice    int64 // when the current time slice began
+	lanes    map[*Group]*lane
+
+	// These belong to the owner.
+	nextVisit int64
+	visited   int // the last processor that a visit looked at
+	nextSeen  int32
+	turn      turn
+
+	_       cacheLine
+	serving atomics.Pointer[lane] // lane, for those who do not hold mu
+	timers  timers.Heap[expirer]
+	rt      *Runtime
+	index   int
+	held    bool // guarded by rt.mu
+	_       cacheLine
+}
+
+func newProcessor(rt *Runtime, index int) *processor {
+	return &processor{
+		mu:     lock{rank: rankProcessor},
+		origin: origin(index + 1),
+		lanes:  map[*Group]*lane{},
+		rt:     rt,
+		index:  index,
+	}
+}
+
+// surplus reports whether SetProcs has put p out of use.
+func (p *processor) surplus() bool { return p.index >= int(p.rt.want.Load()) }
+
+// laneOf returns p's lane for g, making it if need be. The caller holds p.mu.
+func (p *processor) laneOf(g *Group) *lane {
+	if p.lane != nil && p.lane.group == g {
+		return p.lane
+	}
+	l := p.lanes[g]
+	if l == nil {
+		l = &lane{p: p, group: g, capacity: p.rt.cfg.QueueSize}
+		p.lanes[g] = l
+		g.addLane(l)
+	}
+	return l
+}
+
+// interrupt sends p's task down the slow path at its next scheduling point.
+func (p *processor) interrupt() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.owner != nil {
+		p.owner.alarm.Publish(ringing)
+	}
+}
+
+// takeIdleProc returns an idle processor, preferably the given one, or nil.
+// The caller holds rt.mu.
+func (rt *Runtime) takeIdleProc(prefer *processor) *processor {
+	i := len(rt.idleProcs) - 1
+	if i < 0 || rt.stopped {
+		return nil
+	}
+	if prefer != nil && !prefer.held && !prefer.surplus() {
+		i = slices.Index(rt.idleProcs, prefer)
+	}
+	p := rt.idleProcs[i]
+	rt.idleProcs = slices.Delete(rt.idleProcs, i, i+1)
+	rt.idleCount.Add(-1)
+	p.held = true
+	rt.heldProcs++
+	rt.acquisitions++
+	if rt.dozing {
+		rt.dozing = false
+		rt.pokeMonitor()
+	}
+	return p
+}
+
+// putIdleProc is the reverse. p has no owner and no turn.
+func (rt *Runtime) putIdleProc(p *processor) {
+	p.held = false
+	rt.heldProcs--
+	if !p.surplus() {
+		rt.idleProcs = append(rt.idleProcs, p)
+		rt.idleCount.Add(1)
+	}
+}

@@ -1,0 +1,125 @@
+package sched
+
+import (
+	"errors"
+	"math/rand/v2"
+	"runtime"
+	"sync"
+
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/timers"
+)
+
+// ErrClosed is the refusal of a runtime or group that takes no more work.
+var ErrClosed = errors.New("closed")
+
+// A cacheLine keeps what is written often away from what is read often.
+type cacheLine [64]byte
+
+// A Runtime is a set of processors and the machines that serve them.
+type Runtime struct {
+	cfg     Config
+	kind    engine.Kind
+	root    *Group
+	procs   atomics.Pointer[[]*processor] // only grows; replaced, never changed
+	want    atomics.Int32                 // how many of them are in use
+	crowded atomics.Bool                  // that is more than Go has threads for
+	closing atomics.Bool
+	done    chan struct{}
+
+	_          cacheLine
+	idleCount  atomics.Int32 // len(idleProcs)
+	spinning   atomics.Int32
+	watchUntil atomics.Int64 // the watcher's deadline, or Never without one
+	_          cacheLine
+
+	mu           sharedLock
+	idleProcs    []*processor
+	heldProcs    int
+	acquisitions uint64
+	machines     int
+	idleMachines []*machine // most recently idle last
+	watcher      watcher
+	detached     detachedSet
+	dozing       bool // the monitor must be poked when a processor is taken
+	stopped      bool
+	seeds        *rand.Rand
+
+	_            cacheLine
+	ticketBlocks atomics.Uint64
+	timers       timers.Heap[expirer] // those that no processor set
+	stacks       stackPool
+	fair         fairQueue
+	groups       groupSet
+	stalls       atomics.Uint64
+	poke         chan struct{}
+	goroutines   sync.WaitGroup // of the machines, for Shutdown to wait on
+
+	raiseThreadLimit sync.Once
+}
+
+// New starts a runtime. It has no machines until it has work.
+func New(cfg Config) (*Runtime, error) {
+	fast, err := engine.Choose()
+	if err != nil {
+		return nil, err
+	}
+	rt := &Runtime{
+		cfg:   cfg,
+		kind:  engine.Goroutine,
+		done:  make(chan struct{}),
+		poke:  make(chan struct{}, 1),
+		seeds: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
+	}
+	if cfg.ThreadPerTask {
+		rt.kind = engine.Thread
+	} else if fast {
+		rt.kind = engine.Coroutine
+	}
+	if !cfg.LocalQueues {
+		rt.cfg.QueueSize = 0
+	}
+	rt.mu.rank, rt.fair.mu.rank, rt.stacks.mu.rank = rankRuntime, rankFair, rankStackPool
+	rt.watchUntil.Store(timers.Never)
+	rt.watcher.init()
+	rt.procs.Store(new([]*processor))
+	rt.root = rt.newGroup(RootName, Limits{Weight: DefaultWeight})
+	rt.root.listed.Store(true)
+	rt.SetProcs(cfg.Procs)
+	go newMonitor(rt).run()
+	return rt, nil
+}
+
+// Root returns the group of tasks that were put in no other.
+func (rt *Runtime) Root() *Group { return rt.root }
+
+func (rt *Runtime) processors() []*processor { return *rt.procs.Load() }
+
+// SetProcs changes the number of processors in use. A surplus one is given up
+// at its task's next scheduling point, and others adopt its queues and timers.
+func (rt *Runtime) SetProcs(n int) {
+	if rt.cfg.OneProcessor {
+		n = 1
+	}
+	rt.crowded.Store(n > runtime.GOMAXPROCS(0))
+	rt.mu.Lock()
+	all := rt.processors()
+	for len(all) < n {
+		all = append(all, newProcessor(rt, len(all)))
+	}
+	rt.procs.Store(&all)
+	rt.want.Store(int32(n))
+	rt.idleProcs = rt.idleProcs[:0]
+	for i := n - 1; i >= 0; i-- { // the first is taken first
+		if !all[i].held {
+			rt.idleProcs = append(rt.idleProcs, all[i])
+		}
+	}
+	rt.idleCount.Store(int32(len(rt.idleProcs)))
+	for _, p := range all[n:] {
+		p.interrupt()
+	}
+	rt.mu.Unlock()
+	rt.rouse()
+}

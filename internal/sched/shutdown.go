@@ -1,0 +1,45 @@
+package sched
+
+import (
+	"slices"
+
+	"github.com/gmp/gmp/internal/timers"
+)
+
+// Close refuses further work from outside. The channel is closed when every task
+// has ended, and the machines and stacks with them.
+func (rt *Runtime) Close() <-chan struct{} {
+	rt.closing.Store(true)
+	rt.pokeMonitor()
+	return rt.done
+}
+
+// Closing reports whether Close has been called.
+func (rt *Runtime) Closing() bool { return rt.closing.Load() }
+
+// tryStop stops the runtime if it has no tasks. While rt.mu shows no processor
+// held and no machine detached, no task is running, so the counts cannot move;
+// and a submission that missed the closing flag has been counted by the time we
+// hold its queue's lock.
+func (rt *Runtime) tryStop() bool {
+	rt.groups.mu.Lock()
+	defer rt.groups.mu.Unlock()
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	if rt.heldProcs > 0 || len(rt.detached.machines) > 0 {
+		return false
+	}
+	u := rt.groups.usage()
+	rt.stopped = u.Spawned == u.Completed
+	return rt.stopped
+}
+
+func (rt *Runtime) finishStop() {
+	rt.closeTimers()
+	rt.retireMachines(timers.Never)
+	rt.watcher.interrupt()
+	rt.goroutines.Wait()
+	stacks := rt.unwantedStacks() // and this leaves all the rest in the pool, unused
+	rt.retireStacks(slices.Concat(stacks, rt.unwantedStacks(), rt.stacks.takeSpent()))
+	close(rt.done)
+}

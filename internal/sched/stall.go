@@ -1,0 +1,49 @@
+package sched
+
+import (
+	"log/slog"
+	"time"
+)
+
+// A stallLog limits the rate of stall reports.
+type stallLog struct {
+	next       int64
+	suppressed int
+}
+
+// reportStall counts and logs, once, a task that has kept its processor for too
+// long without a scheduling point, or whose hand-off has been refused.
+func (mon *monitor) reportStall(p *processor, r *record, now int64) {
+	rt := mon.rt
+	held := time.Duration(now - r.since)
+	overdue := rt.cfg.StallAfter > 0 && held >= rt.cfg.StallAfter
+	if r.reported || !overdue && !(r.refused && rt.hasWork()) {
+		return
+	}
+	r.reported = true
+	rt.stalls.Add(1)
+	if rt.cfg.StallAfter < 0 {
+		return
+	}
+	if now < mon.stalls.next {
+		mon.stalls.suppressed++
+		return
+	}
+	message := "gmp: stall: a task holds its processor without reaching a scheduling point"
+	attrs := []any{"processor", p.index, "held", held, "suppressed", mon.stalls.suppressed}
+	if r.refused {
+		message = "gmp: stall: a blocked task keeps its processor because MaxMachines is reached"
+		attrs = append(attrs, "MaxMachines", rt.cfg.MaxMachines)
+	}
+	p.mu.Lock()
+	if t := p.running; t == r.progress.task {
+		attrs = append(attrs, "task", t.ticket.ID(), "group", t.group.Name)
+	}
+	p.mu.Unlock()
+	mon.stalls = stallLog{next: now + stallLogInterval}
+	logger := rt.cfg.Logger
+	if logger == nil {
+		logger = slog.Default()
+	}
+	go logger.Warn(message, attrs...) // a handler may block, or wait for the stalled task
+}

@@ -1,0 +1,131 @@
+package sched
+
+import "github.com/gmp/gmp/internal/histogram"
+
+// Counts are kept in each lane, under its processor's lock, so that counting
+// costs an increment and shares nothing.
+type Counts struct {
+	Spawned, Completed                           uint64
+	Steals, Stolen, Spills, Handoffs, Migrations uint64
+	Ran                                          int64
+}
+
+func (c *Counts) add(d Counts) {
+	c.Spawned += d.Spawned
+	c.Completed += d.Completed
+	c.Steals += d.Steals
+	c.Stolen += d.Stolen
+	c.Spills += d.Spills
+	c.Handoffs += d.Handoffs
+	c.Migrations += d.Migrations
+	c.Ran += d.Ran
+}
+
+// Usage is the sum over one group, or over all of them. It is gathered a queue
+// at a time, so it is exact only when nothing is moving.
+type Usage struct {
+	Counts
+	Queued, Running int
+	Locks           uint64
+	LockWait        int64
+	Delays          histogram.Histogram
+}
+
+func (u *Usage) add(v Usage) {
+	u.Counts.add(v.Counts)
+	u.Queued += v.Queued
+	u.Running += v.Running
+	u.Locks += v.Locks
+	u.LockWait += v.LockWait
+	u.Delays.Merge(&v.Delays)
+}
+
+// addLane needs the lane's lock.
+func (u *Usage) addLane(l *lane) {
+	u.Counts.add(l.counts)
+	u.Queued += l.len()
+	if l.next.task != nil {
+		u.Queued++
+	}
+	if l.p.lane == l && l.p.running != nil {
+		u.Running++
+	}
+	if l.delays != nil {
+		u.Delays.Merge(l.delays)
+	}
+}
+
+// addLock needs l held, and does not count that.
+func (u *Usage) addLock(l *sharedLock) {
+	l.use.taken--
+	u.Locks += l.use.taken
+	u.LockWait += l.use.waited
+}
+
+// Parked returns how many tasks are unaccounted for, given those blocked.
+func (u *Usage) Parked(blocked int) int {
+	return max(int(u.Spawned-u.Completed)-u.Queued-u.Running-blocked, 0)
+}
+
+func (q *globalQueue) usage() (u Usage) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	u.Spawned, u.Queued = q.spawned, q.entries.Len()
+	u.addLock(&q.mu)
+	return u
+}
+
+// Usage returns g's totals.
+func (g *Group) Usage() (u Usage) {
+	for _, l := range g.allLanes() {
+		l.p.mu.Lock()
+		u.addLane(l)
+		l.p.mu.Unlock()
+	}
+	u.add(g.global.usage())
+	return u
+}
+
+// usage needs s.mu.
+func (s *groupSet) usage() Usage {
+	u := s.removed
+	for _, g := range s.all {
+		u.add(g.Usage())
+	}
+	return u
+}
+
+// Stats describes a whole runtime.
+type Stats struct {
+	Usage
+	Procs, IdleProcs                              int
+	Machines, Spinning, Sleeping, Blocked, Stacks int
+	Switches, Stalls                              uint64
+}
+
+// Stats returns the runtime's totals.
+func (rt *Runtime) Stats() Stats {
+	rt.groups.mu.Lock()
+	s := Stats{Usage: rt.groups.usage(), Stalls: rt.stalls.Load(), Stacks: int(rt.stacks.live.Load())}
+	rt.groups.mu.Unlock()
+	for _, p := range rt.processors() {
+		p.mu.Lock()
+		s.Switches += p.switches
+		p.mu.Unlock()
+	}
+	for _, l := range []*sharedLock{&rt.fair.mu, &rt.stacks.mu} {
+		l.Lock()
+		s.addLock(l)
+		l.Unlock()
+	}
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	s.addLock(&rt.mu)
+	s.Procs, s.IdleProcs = int(rt.want.Load()), len(rt.idleProcs)
+	s.Machines, s.Sleeping, s.Blocked = rt.machines, len(rt.idleMachines), len(rt.detached.machines)
+	s.Spinning = min(int(rt.spinning.Load()), rt.heldProcs) // wake counts one before it has a processor
+	if rt.watcher.available() {
+		s.Sleeping++
+	}
+	return s
+}

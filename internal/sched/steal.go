@@ -1,0 +1,86 @@
+package sched
+
+// steal takes tasks from another processor's lane for the current group. It
+// returns the oldest and queues the rest. Victims are tried from a random
+// start, so that thieves do not all descend on one.
+func (m *machine) steal() (e entry) {
+	own := m.p.lane
+	if own.capacity == 0 {
+		return e
+	}
+	lanes := own.group.allLanes()
+	start := m.choose(len(lanes))
+	for i := range lanes {
+		if victim := lanes[(start+i)%len(lanes)]; victim != own && m.rob(victim) {
+			return m.keepLoot(victim)
+		}
+	}
+	return e
+}
+
+// rob moves the victim's oldest tasks to m.loot. Nobody holds two processors'
+// locks, so for a moment those tasks are in no queue; the thief announces them.
+func (m *machine) rob(victim *lane) bool {
+	if victim.size.Load() == 0 {
+		return false
+	}
+	victim.p.mu.Lock()
+	if queued := victim.len(); queued > 0 {
+		for range m.rt.cfg.StealAmount(queued) {
+			m.loot = append(m.loot, victim.popOldest())
+		}
+		victim.size.Publish(int32(victim.len()))
+	}
+	victim.p.mu.Unlock()
+	return len(m.loot) > 0
+}
+
+// keepLoot queues all of m.loot but the first task, which it returns to be run.
+func (m *machine) keepLoot(victim *lane) (first entry) {
+	if len(m.loot) > 0 {
+		first = m.loot[0]
+		m.patience.took(len(m.loot), m.p.now)
+		m.queueLoot(victim, 1)
+	}
+	return first
+}
+
+func (m *machine) queueLoot(victim *lane, kept int) {
+	p := m.p
+	p.mu.Lock()
+	l := p.lane
+	l.counts.Steals++
+	l.counts.Stolen += uint64(len(m.loot))
+	for _, e := range m.loot[kept:] {
+		l.push(&l.queue, e)
+	}
+	if kept > 0 {
+		p.slice = p.now
+	}
+	p.mu.Unlock()
+	clear(m.loot)
+	m.loot = m.loot[:0]
+	m.unannounced = true
+}
+
+// Moving a task to another core costs a few cache misses on both. When tasks
+// are smaller than that, a thief slows its victim down by more than it helps.
+// So a thief whose last haul ran out too quickly waits before the next, for
+// twice as long each time. It goes on spinning, so nobody pays to wake it.
+type patience struct {
+	repaidAt int64 // when the last haul will have been worth taking
+	wait     int64
+	until    int64
+}
+
+func (p *patience) took(tasks int, now int64) { p.repaidAt = now + int64(tasks)*worthMoving }
+
+// ranDry is told when the machine has run out of work.
+func (p *patience) ranDry(now int64) {
+	if now < p.repaidAt {
+		p.wait = min(max(2*p.wait, microsecond), maxPatience)
+	} else {
+		p.wait = 0
+	}
+	p.repaidAt, p.until = 0, now+p.wait
+}

@@ -1,0 +1,139 @@
+package sched
+
+import (
+	"runtime/debug"
+	"runtime/pprof"
+
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/spare"
+	"github.com/gmp/gmp/internal/timers"
+)
+
+// A Task is a stack and the task that has started on it. When that task ends,
+// the next one starts on the same stack, so a *Task names a task only while it
+// lives. A guest (guest.go) is a Task too, so that waiting has one form.
+type Task struct {
+	m      *machine // where it runs or last ran; nil for a guest
+	lane   *lane    // what it was last taken from
+	runIn  *Group   // where it is queued: its group, except within NoYield
+	ticket Ticket
+
+	// Spares holds waiters and the like from one wait to the next.
+	Spares spare.Set
+	stack  engine.Stack
+
+	fn       func() // set from dispatch until it starts
+	group    *Group
+	outcome  atomics.Word // see Claim
+	pinned   atomics.Word // 1 while it is parked on its own thread
+	state    atomics.Int32
+	waitsOn  Op
+	live     bool
+	noYield  bool
+	overdue  bool // it would have given way, but for noYield
+	ran      int64
+	borrowed int64  // the part of ran that NoYield has yet to charge
+	labels   *Group // whose profiler labels the stack carries
+	timer    timers.Timer[expirer]
+	guest    *guest
+
+	// Cleanup, if set, is closed when the task ends or the guest is released.
+	Cleanup interface{ Close() }
+}
+
+var tasks engine.Registry[Task]
+
+// Current returns the calling task, or nil for an ordinary goroutine.
+func Current() *Task { return tasks.Get() }
+
+// Group returns the group that t belongs to. A guest has none.
+func (t *Task) Group() *Group { return t.group }
+
+// Serve is the body of a stack. It ends when the stack is woken with no task,
+// which only a retirement does.
+func (t *Task) Serve() {
+	t.stack.Arrive()
+	tasks.Set(t)
+	defer t.abandon()
+	defer t.handlePanic()
+	for t.fn != nil {
+		fn := t.fn
+		t.fn, t.live = nil, true
+		if t.labels != t.group || t.stack.Altered() {
+			t.resetStack()
+		}
+		fn()
+		if leave := t.finish(true); leave != nil {
+			leave()
+			t.stack.Arrive()
+		}
+	}
+}
+
+// resetStack undoes what the previous task did to the goroutine.
+func (t *Task) resetStack() {
+	t.labels = t.group
+	pprof.SetGoroutineLabels(t.group.labels)
+	debug.SetPanicOnFault(false)
+	t.stack.Settle()
+}
+
+// abandon is the last thing that a stack does. If the task is still live, it has
+// panicked or called Goexit. A Goexit cannot be cancelled and a coroutine must
+// not end unbidden, so the stack sleeps here until it is retired.
+func (t *Task) abandon() {
+	if t.live {
+		if v := recover(); v != nil {
+			crash(v)
+		}
+		if leave := t.finish(false); leave != nil {
+			leave()
+			t.stack.Arrive()
+		}
+	}
+	tasks.Set(nil)
+}
+
+// finish ends t's task. It returns the switch to make, or nil if there is none:
+// either t.fn is the next task, or the goroutine is to end.
+func (t *Task) finish(reusable bool) engine.Switch {
+	t.cleanUp()
+	t.live = false
+	if t.stack.Pinned() {
+		t.strand()
+	}
+	t.step(eventFinish)
+	m := t.m
+	p := m.p
+	p.mu.Lock()
+	t.lane.counts.Completed++
+	if m.rt.kind != engine.Coroutine {
+		m.leaveWord()
+		p.mu.Unlock()
+		m.rt.stacks.live.Add(-1)
+		t.stack.Exit(&m.base)
+		return nil
+	}
+	if !reusable {
+		m.rt.stacks.discard(t)
+		return t.toBase()
+	}
+	var e entry
+	if !m.burn() { // so p is still ours, and the clock can wait
+		if e = p.lane.pop(); e.fn != nil {
+			m.dispatch(t, e)
+			p.mu.Unlock()
+			return nil
+		}
+	}
+	p.keepStack(t)
+	return t.switchTo(e)
+}
+
+func (t *Task) cleanUp() {
+	if c := t.Cleanup; c != nil {
+		t.Cleanup = nil
+		c.Close()
+	}
+}

@@ -1,0 +1,148 @@
+package sched
+
+import (
+	"time"
+
+	"github.com/gmp/gmp/internal/timers"
+)
+
+// An expirer is what a timer is for: a task's deadline, a Callback, or the end
+// of a group's pause.
+type expirer interface {
+	// claim is called with the heap locked, and says whether to fire.
+	claim() bool
+	fire(m *machine)
+}
+
+// fireTimers fires a batch of the timers in h that were due by the given time.
+// m is in the scheduler.
+func (m *machine) fireTimers(h *timers.Heap[expirer], by int64) bool {
+	if h.Earliest() > by {
+		return false
+	}
+	h.Expire(by, timerBatch, func(x expirer) {
+		if x.claim() {
+			m.expired = append(m.expired, x)
+		}
+	})
+	for _, x := range m.expired {
+		x.fire(m)
+	}
+	clear(m.expired)
+	m.expired = m.expired[:0]
+	m.unannounced = true
+	return true
+}
+
+// fireAllTimers is for a machine with nothing else to do. Its own come first.
+func (m *machine) fireAllTimers(now int64) bool {
+	if m.fireTimers(&m.p.timers, now) || m.fireTimers(&m.rt.timers, now) {
+		return true
+	}
+	for _, p := range m.rt.processors() {
+		if m.fireTimers(&p.timers, now) {
+			return true
+		}
+	}
+	return false
+}
+
+func (rt *Runtime) earliestTimer() int64 {
+	when := rt.timers.Earliest()
+	for _, p := range rt.processors() {
+		when = min(when, p.timers.Earliest())
+	}
+	return when
+}
+
+// deliver queues e for g from the scheduler. The caller owes a rouse.
+func (m *machine) deliver(g *Group, e entry) {
+	m.enqueue(g, e)
+	if !g.listed.Load() {
+		m.rt.fair.list(g)
+	}
+}
+
+// SetDeadline makes the wait that t has opened end with TimedOut at the given
+// reading of its clock. ClearDeadline must follow the wait.
+func (t *Task) SetDeadline(when int64) {
+	if t.m == nil {
+		t.guest.deadline = when
+	} else if when != timers.Never {
+		t.timer.Value = t
+		t.m.p.timers.Add(&t.timer, when)
+	}
+}
+
+// ClearDeadline cancels the deadline, if it has not passed.
+func (t *Task) ClearDeadline() {
+	if t.m == nil {
+		t.guest.deadline = timers.Never
+	} else if t.Outcome() != TimedOut {
+		t.timer.Remove()
+	}
+}
+
+func (t *Task) claim() bool { return t.Claim(TimedOut) }
+
+func (t *Task) fire(m *machine) {
+	t.step(eventReady)
+	m.deliver(t.runIn, t.entry())
+}
+
+// A Callback starts a task at a deadline. With no runtime to do that, because it
+// has no group or the runtime has stopped, it is left to package time. Calls of
+// Arm and Disarm must not overlap.
+type Callback struct {
+	Group *Group
+	Fn    func()
+
+	timer  timers.Timer[expirer]
+	native *time.Timer
+}
+
+// Arm schedules c, which must be disarmed. t is the caller, and may be nil.
+func (c *Callback) Arm(t *Task, when int64) {
+	if c.Group != nil {
+		c.timer.Value = c
+		if rt := c.Group.rt; t != nil && t.group.rt == rt {
+			p := t.m.p
+			p.timers.Add(&c.timer, when)
+			if t.m.alarm.Load() != 0 { // p may have gone idle without seeing it
+				rt.rouse()
+			}
+			return
+		} else if rt.timers.Add(&c.timer, when) {
+			rt.rouse()
+			return
+		}
+	}
+	c.armNative(when)
+}
+
+func (c *Callback) armNative(when int64) {
+	if left := time.Duration(when - realNow()); c.native == nil {
+		c.native = time.AfterFunc(left, c.Fn)
+	} else {
+		c.native.Reset(left)
+	}
+}
+
+// Disarm cancels c and reports whether it was pending.
+func (c *Callback) Disarm() bool { return c.timer.Remove() || c.native != nil && c.native.Stop() }
+
+func (c *Callback) claim() bool     { return true }
+func (c *Callback) fire(m *machine) { m.deliver(c.Group, entry{fn: c.Fn}) }
+
+// closeTimers is for a runtime that has stopped.
+func (rt *Runtime) closeTimers() {
+	rehome := func(x expirer, when int64) {
+		if c, ok := x.(*Callback); ok {
+			c.armNative(when)
+		}
+	}
+	rt.timers.Close(rehome)
+	for _, p := range rt.processors() {
+		p.timers.Close(rehome)
+	}
+}

@@ -1,0 +1,112 @@
+package sched
+
+import "time"
+
+// Times are in nanoseconds, the unit of the runtime's clock.
+const (
+	microsecond = int64(time.Microsecond)
+	millisecond = int64(time.Millisecond)
+)
+
+// Queues.
+const (
+	// DefaultQueueSize is the capacity of a local queue. Borrowed from Go and Tokio.
+	DefaultQueueSize = 256
+	// globalBatch bounds one fetch from the global queue. Borrowed from Go.
+	globalBatch = 128
+	// visitInterval is how often a busy processor looks beyond its own queue.
+	// Borrowed from Tokio, and halved.
+	visitInterval = 100 * microsecond
+	// visitWidth is how many other processors one visit checks. Guessed.
+	visitWidth = 4
+	// timerBatch bounds the timers fired under one hold of their lock. Guessed.
+	timerBatch = 64
+)
+
+// Slices and the clock.
+const (
+	// timeSlice is how long a task, with those that it wakes and spawns, may keep
+	// others waiting. Guessed: a fifth of Go's, since a switch costs less.
+	timeSlice = 2 * millisecond
+	// clockInterval is the aim for the time between clock reads, and maxStride
+	// bounds the operations between them. Measured: a read costs ten operations.
+	clockInterval = 20 * microsecond
+	maxStride     = 128
+	// coarseOp is the time per operation above which work is coarse: waking
+	// another processor costs little beside it. Measured.
+	coarseOp = 2 * microsecond
+	// coarseMemory is how many clock reads one coarse reading counts for. Guessed.
+	coarseMemory = 4
+	// sampleEvery is how many fine-grained enqueues share one delay measurement.
+	// A prime, so as not to fall into step with the program. Guessed.
+	sampleEvery = 251
+)
+
+// Stealing and spinning.
+const (
+	// spinFor is how long a machine looks for work before it sleeps. Measured:
+	// about what waking a thread costs.
+	spinFor = 50 * microsecond
+	// spinPause is the longest pause between looks, each of which takes a cache
+	// line from a busy processor. In turns of atomics.Pause. Measured.
+	spinPause = 2048
+	// spinYield is how often a spinning machine lets other goroutines run. Guessed.
+	spinYield = 20 * microsecond
+	// nextSlotGrace is how long a task must sit in a next slot before a thief may
+	// take it. Measured; Go waits 3 µs.
+	nextSlotGrace = 1 * microsecond
+	// worthMoving is the least time that a task must take to repay moving it to
+	// another core, and maxPatience the longest that a thief holds off after
+	// taking tasks that did not. Measured.
+	worthMoving = 400
+	maxPatience = 64 * microsecond
+)
+
+// The monitor and hand-off.
+const (
+	// monitorTick is the finest sleep that Go gives an idle process. Measured.
+	monitorTick = millisecond
+	// watchPolls is how many times the monitor looks again, without sleeping, at
+	// a processor that has just blocked. Measured.
+	watchPolls = 400
+	// syscallMoment is how long a system call may keep its processor. Borrowed from Go.
+	syscallMoment = 20 * microsecond
+	// unsureTimeout is how long a task that may or may not be blocked keeps its
+	// processor. On the portable engine it halves with each hand-off in a run,
+	// down to unsureFloor. Borrowed from Go, and guessed.
+	unsureTimeout = 10 * millisecond
+	unsureFloor   = 50 * microsecond
+	// DefaultMaxMachines is Go's own limit on threads. Borrowed.
+	DefaultMaxMachines = 10000
+	// DefaultStallAfter and stallLogInterval govern stall reports. Guessed.
+	DefaultStallAfter = time.Second
+	stallLogInterval  = 5000 * millisecond
+)
+
+// Idle stacks and machines.
+const (
+	// localStacks bounds the idle stacks that a processor keeps. Borrowed from Go.
+	localStacks = 64
+	// retireAfter is how long a stack or machine may stay unused. Guessed.
+	retireAfter = 1000 * millisecond
+	// retireBatch is how many stacks are claimed with every processor locked. Guessed.
+	retireBatch = 128
+)
+
+// Groups.
+const (
+	// DefaultWeight is that of a Linux control group. Borrowed.
+	DefaultWeight = 100
+	// turnLength is how long a processor serves a group before it chooses again.
+	// Measured: it bounds how long a quiet group waits.
+	turnLength = 250 * microsecond
+	// maxCredit and maxDebt bound how far a group can be behind and ahead of its
+	// share, in running time. Guessed.
+	maxCredit = 2 * millisecond
+	maxDebt   = 100 * millisecond
+	// A group over its cap pauses until it has earned minPause of its allowance,
+	// but for no longer than maxPause. It can save up capBurst of it. Guessed.
+	minPause = 2 * millisecond
+	maxPause = 100 * millisecond
+	capBurst = 20 * millisecond
+)

@@ -1,0 +1,50 @@
+package sched
+
+// A turn is a processor's spell of serving one group. It belongs to the
+// processor's owner, or to whoever has just taken the processor from it.
+type turn struct {
+	renewed int64
+	ran     int64 // not yet charged to the group's share
+	over    bool
+}
+
+// beginTurn starts to serve g, which the fair queue has admitted.
+func (p *processor) beginTurn(g *Group, now int64) {
+	p.mu.Lock()
+	l := p.laneOf(g)
+	p.lane, p.now, p.slice = l, now, now
+	l.attended.Publish(1)
+	p.mu.Unlock()
+	p.serving.Store(l)
+	p.turn = turn{renewed: now}
+}
+
+// renewTurn settles up, and marks the turn over if another group is due.
+func (p *processor) renewTurn(now int64) {
+	over := !p.rt.fair.renew(p.lane.group, p.turn.ran, now)
+	p.turn = turn{renewed: now, over: over}
+}
+
+// endTurn leaves the lane to others. If it is not empty, the caller owes a rouse.
+func (p *processor) endTurn(now int64) {
+	p.mu.Lock()
+	l := p.lane
+	p.charge(now)
+	l.endSlice()
+	l.attended.Publish(0)
+	p.lane = nil
+	p.mu.Unlock()
+	p.serving.Store(nil)
+	p.rt.fair.leave(l.group, p.turn.ran, now)
+}
+
+// charge advances p's clock, and counts the time as its group's. It needs p.mu.
+func (p *processor) charge(now int64) (elapsed int64) {
+	elapsed = max(now-p.now, 0)
+	p.now += elapsed
+	if p.lane != nil {
+		p.lane.counts.Ran += elapsed
+		p.turn.ran += elapsed
+	}
+	return elapsed
+}
