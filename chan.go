@@ -1,0 +1,282 @@
+package gmp
+
+import (
+	"context"
+	"iter"
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/wait"
+)
+
+// A Chan is a channel with the semantics of Go's own, whose waits park the task
+// and not its machine. It belongs to no runtime, and works from ordinary
+// goroutines too. A nil *Chan is a nil channel: it is never ready.
+type Chan[T any] struct {
+	// If there are receivers waiting, the buffer is empty; if there are senders,
+	// it is full. Both wait at once only for one select that does both.
+	object    sched.Object
+	closed    bool
+	receivers wait.Queue[T]
+	senders   wait.Queue[T]
+	buffer    []T
+	head, len int
+	alarm     *alarm[T] // the source of its values, if it is a timer's
+}
+
+const (
+	errSendOnClosed = misuse("send on closed channel")
+	errCloseClosed  = misuse("close of closed channel")
+	errCloseNil     = misuse("close of nil channel")
+)
+
+// NewChan returns a channel that buffers capacity values. It panics if capacity
+// is negative.
+func NewChan[T any](capacity int) *Chan[T] {
+	if capacity < 0 {
+		panic(misuse("gmp: NewChan with a negative capacity"))
+	}
+	return &Chan[T]{buffer: make([]T, capacity)}
+}
+
+// Send sends v, waiting for a receiver or for room. It panics if c is closed.
+func (c *Chan[T]) Send(v T) {
+	if c == nil {
+		parkForever(sched.OpSend)
+	}
+	t := sched.Enter(sched.OpSend, &c.object)
+	c.object.Lock()
+	if verdict, woken := c.offer(&v); verdict != wait.NotYet {
+		c.unlock(t, woken)
+		mustBeOpen(verdict)
+		return
+	}
+	t = t.OrGuest()
+	w := wait.Sole[T](t)
+	w.Value = v
+	c.senders.Push(w)
+	c.object.Unlock()
+	t.Park(sched.OpSend)()
+	t.Resume()
+	_, sent := w.Take()
+	if t.Release(); !sent {
+		panic(errSendOnClosed)
+	}
+}
+
+// Recv receives a value, waiting for one. Once c is closed and empty, it returns
+// the zero value and false.
+func (c *Chan[T]) Recv() (v T, ok bool) {
+	if c == nil {
+		parkForever(sched.OpRecv)
+	}
+	t := sched.Enter(sched.OpRecv, &c.object)
+	if c.alarm != nil {
+		v, ok, _ = c.recvUntil(context.Background(), t)
+		return v, ok
+	}
+	c.object.Lock()
+	if ok, woken := c.take(&v); ok || c.closed {
+		c.unlock(t, woken)
+		return v, ok
+	}
+	t = t.OrGuest()
+	w := wait.Sole[T](t)
+	c.receivers.Push(w)
+	c.object.Unlock()
+	t.Park(sched.OpRecv)()
+	t.Resume()
+	v, ok = w.Take()
+	t.Release()
+	return v, ok
+}
+
+// offer sends without waiting. c is locked.
+func (c *Chan[T]) offer(v *T) (wait.Verdict, *sched.Task) {
+	if c.closed {
+		return wait.Broken, nil
+	}
+	if c.receivers.First() != nil {
+		if w := c.receivers.Claim(); w != nil {
+			w.Value, w.OK = *v, true
+			return wait.Done, w.Task
+		}
+	}
+	if c.len == len(c.buffer) {
+		return wait.NotYet, nil
+	}
+	c.push(v)
+	return wait.Done, nil
+}
+
+func (c *Chan[T]) push(v *T) {
+	tail := c.head + c.len
+	if tail >= len(c.buffer) || tail < 0 {
+		tail -= len(c.buffer)
+	}
+	c.buffer[tail] = *v
+	c.len++
+}
+
+// take receives without waiting, and sets *v only if it did. c is locked.
+func (c *Chan[T]) take(v *T) (ok bool, woken *sched.Task) {
+	var sender *wait.Waiter[T]
+	if c.senders.First() != nil {
+		if sender = c.senders.Claim(); sender != nil {
+			sender.OK, woken = true, sender.Task
+		}
+	}
+	if c.len == 0 {
+		if sender != nil {
+			*v = sender.Value
+		}
+		return sender != nil, woken
+	}
+	var zero T
+	*v, c.buffer[c.head] = c.buffer[c.head], zero
+	c.len--
+	if c.head++; c.head == len(c.buffer) {
+		c.head = 0
+	}
+	if sender != nil {
+		c.push(&sender.Value)
+	}
+	return true, woken
+}
+
+func (c *Chan[T]) unlock(t, woken *sched.Task) {
+	if c.object.Unlock(); woken != nil {
+		t.Ready(woken)
+	}
+}
+
+func mustBeOpen(sent wait.Verdict) {
+	if sent == wait.Broken {
+		panic(errSendOnClosed)
+	}
+}
+
+func parkForever(why sched.Op) {
+	t := sched.Enter(why, nil).OrGuest()
+	t.Park(why)()
+}
+
+// TrySend sends v if that needs no wait, and reports whether it did. It panics if
+// c is closed.
+func (c *Chan[T]) TrySend(v T) bool {
+	t := sched.Enter(sched.OpSend, c.identity())
+	if c == nil {
+		return false
+	}
+	c.object.Lock()
+	verdict, woken := c.offer(&v)
+	c.unlock(t, woken)
+	mustBeOpen(verdict)
+	return verdict == wait.Done
+}
+
+// TryRecv is Recv if that needs no wait, and ready reports whether it did not.
+func (c *Chan[T]) TryRecv() (v T, ok, ready bool) {
+	t := sched.Enter(sched.OpRecv, c.identity())
+	if c == nil {
+		return v, false, false
+	}
+	c.object.Lock()
+	ok, woken := c.poll(t, &v)
+	ready = ok || c.closed
+	c.unlock(t, woken)
+	return v, ok, ready
+}
+
+// poll is take for a channel that may be a timer's.
+func (c *Chan[T]) poll(t *sched.Task, v *T) (ok bool, woken *sched.Task) {
+	if c.alarm == nil {
+		return c.take(v)
+	}
+	if due, ok := c.alarm.ring(t); ok {
+		*v = c.alarm.value(t, due)
+		return true, nil
+	}
+	return false, nil
+}
+
+// SendContext is Send, unless ctx is done first. It returns nil if and only if
+// v was sent, and otherwise ctx.Err.
+func (c *Chan[T]) SendContext(ctx context.Context, v T) error {
+	if err := ctx.Err(); err != nil {
+		Checkpoint()
+		return err
+	}
+	if c.TrySend(v) {
+		return nil
+	}
+	return c.sendUntil(ctx, sched.Current(), v)
+}
+
+// RecvContext is Recv, unless ctx is done first. If it returns ctx.Err, it has
+// taken no value.
+func (c *Chan[T]) RecvContext(ctx context.Context) (v T, ok bool, err error) {
+	if err := ctx.Err(); err != nil {
+		Checkpoint()
+		return v, false, err
+	}
+	if v, ok, ready := c.TryRecv(); ready {
+		return v, ok, nil
+	}
+	return c.recvUntil(ctx, sched.Current())
+}
+
+// Close closes c and wakes everything that waits on it. It panics if c is nil or
+// already closed.
+func (c *Chan[T]) Close() {
+	if c == nil {
+		panic(errCloseNil)
+	}
+	t := sched.Enter(sched.OpClose, &c.object)
+	c.object.Lock()
+	if c.closed {
+		c.object.Unlock()
+		panic(errCloseClosed)
+	}
+	c.closed = true
+	var woken wait.Queue[T]
+	c.receivers.ClaimAll(&woken)
+	c.senders.ClaimAll(&woken)
+	c.object.Unlock()
+	woken.ReadyAll(t)
+}
+
+// Len returns the number of values in the buffer.
+func (c *Chan[T]) Len() int {
+	if sched.Enter(sched.OpLen, c.identity()); c == nil {
+		return 0
+	}
+	c.object.Lock()
+	defer c.object.Unlock()
+	return c.len
+}
+
+// Cap returns the size of the buffer.
+func (c *Chan[T]) Cap() int {
+	if c == nil {
+		return 0
+	}
+	return len(c.buffer)
+}
+
+// All receives values until c is closed, as ranging over a channel does.
+func (c *Chan[T]) All() iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for {
+			if v, ok := c.Recv(); !ok || !yield(v) {
+				return
+			}
+		}
+	}
+}
+
+func (c *Chan[T]) identity() *sched.Object {
+	if c == nil {
+		return nil
+	}
+	return &c.object
+}

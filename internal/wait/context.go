@@ -1,0 +1,101 @@
+package wait
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/timers"
+)
+
+// A watch turns a context into a Case for one task.
+type watch struct {
+	object sched.Object
+	done   <-chan struct{}
+	stop   func() bool
+	kept   bool
+	fired  bool
+	waiter *Waiter[struct{}]
+}
+
+func (w *watch) fire() {
+	w.object.Lock()
+	w.fired = true
+	waiter := w.waiter
+	claimed := waiter != nil && waiter.Claim()
+	if w.object.Unlock(); claimed {
+		sched.Current().Ready(waiter.Task)
+	}
+}
+
+func (w *watch) Object() *sched.Object { return &w.object }
+
+func (w *watch) Try(*sched.Task) (Verdict, *sched.Task) {
+	if w.fired {
+		return Done, nil
+	}
+	return NotYet, nil
+}
+
+func (w *watch) Enqueue(s *Slot) int64 {
+	w.waiter = In[struct{}](s)
+	return timers.Never
+}
+
+func (w *watch) Dequeue(*Slot)         { w.waiter = nil }
+func (w *watch) Collect(*Slot) Verdict { return Done }
+
+// watches are a task's registrations with contexts. Registering allocates, so
+// one is kept if the task has waited on its context before. The first time it is
+// not, since cancelling a context that is watched starts a goroutine.
+type watches struct {
+	active []*watch
+	recent [keptWatches]<-chan struct{}
+	oldest int // in recent
+}
+
+const keptWatches = 4
+
+func (ws *watches) bind(s *Selection) {
+	s.task.Cleanup = ws
+	for i := range s.slots {
+		if slot := &s.slots[i]; slot.ctx != nil {
+			w := ws.watch(slot.ctx)
+			slot.c, slot.object = w, &w.object
+		}
+	}
+}
+
+func (ws *watches) watch(ctx context.Context) *watch {
+	done := ctx.Done()
+	for _, w := range ws.active {
+		if w.done == done {
+			return w
+		}
+	}
+	w := &watch{done: done, kept: slices.Contains(ws.recent[:], done)}
+	w.stop = context.AfterFunc(ctx, w.fire)
+	ws.active = append(ws.active, w)
+	ws.recent[ws.oldest], ws.oldest = done, (ws.oldest+1)%keptWatches
+	return w
+}
+
+func (ws *watches) unbind() {
+	excess := len(ws.active) - keptWatches
+	ws.active = slices.DeleteFunc(ws.active, func(w *watch) bool {
+		drop := !w.kept || excess > 0
+		if drop {
+			w.stop()
+			excess--
+		}
+		return drop
+	})
+}
+
+// Close is called when the task ends.
+func (ws *watches) Close() {
+	for _, w := range ws.active {
+		w.stop()
+	}
+	*ws = watches{}
+}

@@ -1,0 +1,241 @@
+package wait
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/spare"
+	"github.com/gmp/gmp/internal/timers"
+)
+
+// A Verdict is what came of a case.
+type Verdict uint8
+
+const (
+	NotYet Verdict = iota
+	Done
+	Broken // it was chosen, and the caller must panic
+)
+
+// A Case is one way for a select to end. It keeps no state of the select, so it
+// can be reused. All but Object and Collect are called with the object locked.
+type Case interface {
+	Object() *sched.Object
+	// Try proceeds if it can. The select readies any task that it returns.
+	Try(t *sched.Task) (Verdict, *sched.Task)
+	// Enqueue waits in s. It returns when to Try again if nobody has woken it.
+	Enqueue(s *Slot) (deadline int64)
+	// Dequeue ends a wait that lost.
+	Dequeue(s *Slot)
+	// Collect ends the wait that won. NotYet starts the select over.
+	Collect(s *Slot) Verdict
+}
+
+// A Slot is one position in a select.
+type Slot struct {
+	c       Case // nil if it can never proceed, or is a context that is not yet watched
+	ctx     context.Context
+	object  *sched.Object
+	task    *sched.Task
+	outcome sched.Outcome
+	waiters spare.Set
+}
+
+// In returns the waiter to use in s.
+func In[T any](s *Slot) *Waiter[T] {
+	w := spare.Of[Waiter[T]](&s.waiters)
+	w.Task, w.outcome = s.task, s.outcome
+	return w
+}
+
+// A Selection is a select being built and run. Each task reuses one.
+type Selection struct {
+	task     *sched.Task
+	slots    []Slot
+	order    []int32 // the slots in the order that they are tried
+	locked   []*sched.Object
+	contexts int
+	watches  watches
+}
+
+// Begin starts a select for t, which may be a guest.
+func Begin(t *sched.Task) *Selection {
+	s := spare.Of[Selection](&t.Spares)
+	s.task, s.slots, s.order, s.contexts = t, s.slots[:0], s.order[:0], 0
+	return s
+}
+
+func (s *Selection) addSlot() *Slot {
+	i := len(s.slots)
+	s.slots = slices.Grow(s.slots, 1)[:i+1]
+	s.order = append(s.order, int32(i))
+	slot := &s.slots[i]
+	slot.task, slot.outcome, slot.c, slot.ctx = s.task, sched.Outcome(i+1), nil, nil
+	return slot
+}
+
+// Add appends a case. A nil one never proceeds.
+func (s *Selection) Add(c Case) {
+	if slot := s.addSlot(); c != nil {
+		slot.c, slot.object = c, c.Object()
+	}
+}
+
+// AddContext appends a case that proceeds once ctx is done.
+func (s *Selection) AddContext(ctx context.Context) {
+	if slot := s.addSlot(); ctx.Done() != nil {
+		slot.ctx = ctx
+		s.contexts++
+	}
+}
+
+// Run performs one case, chosen uniformly among those that can proceed, and
+// returns its index. If none can and block is false, it returns NotYet.
+func (s *Selection) Run(why sched.Op, block bool) (chosen int, v Verdict) {
+	t := s.task
+	chosen, v = s.tryEach()
+	if v == NotYet && block && s.contexts > 0 {
+		s.watches.bind(s)
+	}
+	for v == NotYet {
+		// One at a time, each case could have been ready when we looked elsewhere.
+		s.lockAll()
+		var woken *sched.Task
+		if chosen, v, woken = s.tryAll(); v != NotYet || !block {
+			if s.unlockAll(); woken != nil {
+				t.Ready(woken)
+			}
+			break
+		}
+		deadline := s.enqueueAll()
+		s.unlockAll()
+		t.SetDeadline(deadline)
+		t.Park(why)()
+		t.Resume()
+		if deadline != timers.Never {
+			t.ClearDeadline()
+		}
+		chosen, v = s.dequeueAll()
+	}
+	s.end()
+	return chosen, v
+}
+
+// tryEach shuffles the cases as it goes, and locks one at a time.
+func (s *Selection) tryEach() (int, Verdict) {
+	for i := range s.order {
+		if left := len(s.order) - i; left > 1 {
+			j := i + s.task.Choose(left)
+			s.order[i], s.order[j] = s.order[j], s.order[i]
+		}
+		chosen := int(s.order[i])
+		switch slot := &s.slots[chosen]; {
+		case slot.c != nil:
+			slot.object.Lock()
+			v, woken := slot.c.Try(s.task)
+			if slot.object.Unlock(); woken != nil {
+				s.task.Ready(woken)
+			}
+			if v != NotYet {
+				return chosen, v
+			}
+		case slot.ctx != nil && slot.ctx.Err() != nil:
+			return chosen, Done
+		}
+	}
+	return -1, NotYet
+}
+
+func (s *Selection) tryAll() (int, Verdict, *sched.Task) {
+	for _, i := range s.order {
+		switch slot := &s.slots[i]; {
+		case slot.c != nil:
+			if v, woken := slot.c.Try(s.task); v != NotYet {
+				return int(i), v, woken
+			}
+		case slot.ctx != nil && slot.ctx.Err() != nil:
+			return int(i), Done, nil
+		}
+	}
+	return -1, NotYet, nil
+}
+
+// lockAll locks every case's object. Only if one is busy, or named twice, does it
+// pay to sort them into the order that rules out deadlock.
+func (s *Selection) lockAll() {
+	s.locked = s.locked[:0]
+	for i := range s.slots {
+		if slot := &s.slots[i]; slot.c != nil {
+			s.locked = append(s.locked, slot.object)
+		}
+	}
+	busy := slices.IndexFunc(s.locked, func(o *sched.Object) bool { return !o.TryLock() })
+	if busy < 0 {
+		return
+	}
+	for _, o := range s.locked[:busy] {
+		o.Unlock()
+	}
+	slices.SortFunc(s.locked, func(a, b *sched.Object) int { return cmp.Compare(a.Rank(), b.Rank()) })
+	s.locked = slices.Compact(s.locked)
+	for _, o := range s.locked {
+		o.Lock()
+	}
+}
+
+func (s *Selection) unlockAll() {
+	for i, o := range s.locked {
+		o.Unlock()
+		s.locked[i] = nil
+	}
+}
+
+func (s *Selection) enqueueAll() (deadline int64) {
+	s.task.Open()
+	deadline = timers.Never
+	for _, i := range s.order {
+		if slot := &s.slots[i]; slot.c != nil {
+			deadline = min(deadline, slot.c.Enqueue(slot))
+		}
+	}
+	return deadline
+}
+
+func (s *Selection) dequeueAll() (chosen int, v Verdict) {
+	won := s.task.Outcome()
+	for i := range s.slots {
+		switch slot := &s.slots[i]; {
+		case slot.outcome == won:
+			chosen, v = i, slot.c.Collect(slot)
+		case slot.c != nil:
+			slot.object.Lock()
+			slot.c.Dequeue(slot)
+			slot.object.Unlock()
+		}
+	}
+	return chosen, v
+}
+
+// end drops the cases, which may hold the user's data.
+func (s *Selection) end() {
+	if s.contexts > 0 {
+		s.watches.unbind()
+	}
+	for i := range s.slots {
+		slot := &s.slots[i]
+		slot.c, slot.ctx, slot.object = nil, nil, nil
+	}
+}
+
+// Until runs c alone, unless ctx is done first. t may be a guest.
+func Until(ctx context.Context, t *sched.Task, why sched.Op, c Case) (Verdict, error) {
+	s := Begin(t)
+	s.Add(c)
+	s.AddContext(ctx)
+	if chosen, v := s.Run(why, true); chosen == 0 {
+		return v, nil
+	}
+	return NotYet, ctx.Err()
+}

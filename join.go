@@ -1,0 +1,131 @@
+package gmp
+
+import (
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/spare"
+)
+
+// Join calls a and b and returns when both have ended. They run in parallel if a
+// processor is free or one of them blocks; otherwise Join costs little more than
+// two calls. If either panics or calls Goexit, that continues in the caller once
+// both have ended, a panic as a [*PanicError].
+func Join(a, b func()) {
+	mustHave(a != nil && b != nil, "Join")
+	t := sched.Enter(sched.OpJoin, nil).OrGuest()
+	pool := spare.Of[forkPool](&t.Spares)
+	f := pool.get()
+	f.fn, f.parent = b, t
+	var ticket sched.Ticket
+	if t.Group() != nil {
+		ticket = t.Spawn(f.run)
+	} else {
+		goFromOutside(f.run)
+	}
+
+	pending, returned := true, false
+	defer func() {
+		var other ending
+		if !returned {
+			if v := recover(); v != nil {
+				defer panic(capture(v))
+			}
+		}
+		if pending {
+			other = f.wait()
+		}
+		pool.put(f)
+		t.Release()
+		other.resume()
+	}()
+	a()
+	if ticket != 0 {
+		if t.Point(sched.OpJoin); t.Reclaim(ticket) {
+			pending = false
+			b()
+		}
+	}
+	returned = true
+}
+
+// A fork is the second function of a Join, offered to other processors.
+type fork struct {
+	fn     func()
+	run    func() // bound once, so that offering it allocates nothing
+	parent *sched.Task
+	state  atomics.Int32
+	ending ending
+	next   *fork
+}
+
+const (
+	forkRunning = iota
+	forkAwaited
+	forkEnded
+)
+
+// A forkPool is a task's unused forks.
+type forkPool struct{ first *fork }
+
+func (p *forkPool) get() *fork {
+	f := p.first
+	if f == nil {
+		return newFork()
+	}
+	p.first = f.next
+	return f
+}
+
+func (p *forkPool) put(f *fork) { f.fn, f.next, p.first = nil, p.first, f }
+
+func newFork() *fork {
+	f := new(fork)
+	f.run = func() { f.ending.watch(f.fn, f.end) }
+	return f
+}
+
+func (f *fork) end() {
+	if f.state.Swap(forkEnded) == forkAwaited {
+		sched.Current().Ready(f.parent)
+	}
+}
+
+func (f *fork) wait() (e ending) {
+	if t := f.parent; f.state.CompareAndSwap(forkRunning, forkAwaited) {
+		t.Park(sched.OpJoin)()
+		t.Resume()
+	}
+	f.state.Store(forkRunning)
+	e, f.ending = f.ending, e
+	return e
+}
+
+// For calls f(i) for each i from lo up to but not including hi, in parallel and
+// in no set order, and returns when all have ended. It splits the range only when
+// other processors have run out of work, so there is no grain size to choose; the
+// calls must not wait for each other. A panic or Goexit continues in the caller
+// as from [Join], and some calls are then not made.
+func For(lo, hi int, f func(i int)) {
+	mustHave(f != nil, "For")
+	t := sched.Enter(sched.OpJoin, nil)
+	if lo < hi {
+		splitRange(t, lo, hi, f)
+	}
+}
+
+func splitRange(t *sched.Task, lo, hi int, f func(int)) {
+	mid := lo + int(uint(hi-lo)/2)
+	Join(func() { runRange(t, lo, mid, f) }, func() { runRange(sched.Current(), mid, hi, f) })
+}
+
+func runRange(t *sched.Task, lo, hi int, f func(int)) {
+	for ; lo < hi; lo++ {
+		if lo+1 < hi && (t == nil || t.Alone()) {
+			splitRange(t, lo, hi, f)
+			return
+		}
+		if f(lo); t != nil {
+			t.Point(sched.OpCheckpoint)
+		}
+	}
+}

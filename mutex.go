@@ -1,0 +1,109 @@
+package gmp
+
+import (
+	"time"
+
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/wait"
+)
+
+// A Mutex is a [sync.Mutex] whose waits park the task and not its machine. The
+// zero value is unlocked.
+type Mutex struct {
+	// A running task may barge ahead of those waiting, which saves a switch per
+	// lock, until the first has waited too long and is handed the mutex.
+	//
+	// Waiters are woken one at a time. An Unlock that wakes one clears contended,
+	// and that waiter sets it again, when it locks or parks, if others remain.
+	state   atomics.Int32
+	object  sched.Object
+	waiters wait.Queue[starving]
+}
+
+type starving bool
+
+const (
+	unlocked = iota
+	locked
+	contended // locked, and Unlock must wake a waiter
+
+	mutexSpins  = 4
+	starveAfter = int64(time.Millisecond)
+)
+
+// Lock locks m, waiting until it can.
+func (m *Mutex) Lock() {
+	t := sched.Enter(sched.OpLock, &m.object)
+	if !m.state.CompareAndSwap(unlocked, locked) {
+		m.lockSlow(t)
+	}
+}
+
+// TryLock locks m if that needs no wait, and reports whether it did.
+func (m *Mutex) TryLock() bool {
+	sched.Enter(sched.OpLock, &m.object)
+	return m.state.CompareAndSwap(unlocked, locked)
+}
+
+func (m *Mutex) lockSlow(t *sched.Task) {
+	var backoff atomics.Backoff
+	for i := 0; i < mutexSpins && m.state.Load() != contended; i++ {
+		if backoff.Wait(); m.state.Load() == unlocked && m.state.CompareAndSwap(unlocked, locked) {
+			return
+		}
+	}
+	t = t.OrGuest()
+	since := t.Now()
+	for again := false; ; again = true {
+		w := wait.Sole[starving](t)
+		w.Value = starving(again && t.Now()-since > starveAfter)
+		if m.lockOrQueue(w, again) {
+			break
+		}
+		t.Park(sched.OpLock)()
+		if t.Resume(); w.OK {
+			break
+		}
+	}
+	t.Release()
+}
+
+func (m *Mutex) lockOrQueue(w *wait.Waiter[starving], again bool) (acquired bool) {
+	m.object.Lock()
+	defer m.object.Unlock()
+	if m.state.Swap(contended) == unlocked {
+		return true
+	}
+	if again {
+		m.waiters.PushFront(w)
+	} else {
+		m.waiters.Push(w)
+	}
+	return false
+}
+
+// Unlock unlocks m. Any task or goroutine may do so. It panics if m is not locked.
+func (m *Mutex) Unlock() {
+	t := sched.Enter(sched.OpUnlock, &m.object)
+	if !m.state.CompareAndSwap(locked, unlocked) {
+		m.unlockSlow(t)
+	}
+}
+
+func (m *Mutex) unlockSlow(t *sched.Task) {
+	m.object.Lock()
+	if m.state.Load() == unlocked {
+		m.object.Unlock()
+		panic("gmp: unlock of unlocked Mutex")
+	}
+	w := m.waiters.Claim()
+	if w != nil && w.Value {
+		w.OK = true
+	} else {
+		m.state.Store(unlocked)
+	}
+	if m.object.Unlock(); w != nil {
+		t.Ready(w.Task)
+	}
+}

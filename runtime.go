@@ -1,0 +1,120 @@
+package gmp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/sched"
+)
+
+// A Runtime runs tasks on a set of processors. Its methods may be called from any
+// goroutine or task.
+type Runtime struct {
+	sched       *sched.Runtime
+	root        *Group
+	maxMachines int
+	ctx         context.Context
+	cancel      context.CancelCauseFunc
+
+	mu      sync.Mutex
+	groups  map[string]*Group // the open ones
+	unnamed int
+}
+
+// New starts a runtime. It uses no CPU until it has work.
+func New(config Config) (*Runtime, error) {
+	cfg, err := config.resolve()
+	if err != nil {
+		return nil, fmt.Errorf("gmp: %w", err)
+	}
+	s, err := sched.New(cfg)
+	if err != nil {
+		return nil, fmt.Errorf("gmp: %w", err)
+	}
+	rt := &Runtime{sched: s, maxMachines: cfg.MaxMachines}
+	rt.root = &Group{rt: rt, sched: s.Root(), config: GroupConfig{Name: sched.RootName}}
+	rt.groups = map[string]*Group{sched.RootName: rt.root}
+	rt.ctx, rt.cancel = context.WithCancelCause(context.Background())
+	return rt, nil
+}
+
+// Default returns the runtime that [Go] and [Join] use from an ordinary
+// goroutine. It is made on first use, and panics if the environment is invalid.
+func Default() *Runtime { return defaultRuntime() }
+
+var defaultRuntime = sync.OnceValue(func() *Runtime {
+	rt, err := New(Config{})
+	if err != nil {
+		panic(err)
+	}
+	return rt
+})
+
+// Engine returns how this process switches tasks: "fast" or "portable". The
+// portable engine is used if $GMPENGINE asks for it, with the build tag purego,
+// on architectures other than amd64 and arm64, and if a start-up check of Go's
+// internals fails.
+func Engine() string {
+	if fast, _ := engine.Choose(); fast {
+		return "fast"
+	}
+	return "portable"
+}
+
+// Go starts f as a task in the root group. It returns [ErrClosed] once Shutdown
+// has begun, unless the caller is one of the runtime's tasks.
+func (rt *Runtime) Go(f func()) error { return rt.root.Go(f) }
+
+// Run calls f as a task in the root group, as [Group.Run] does.
+func (rt *Runtime) Run(ctx context.Context, f func() error) error { return rt.root.Run(ctx, f) }
+
+// SetProcs changes how many tasks may run at once. A task on a processor that is
+// no longer wanted gives it up at its next scheduling point.
+func (rt *Runtime) SetProcs(n int) error {
+	if err := checkProcs("Procs", n, rt.maxMachines); err != nil {
+		return fmt.Errorf("gmp: %w", err)
+	}
+	if rt.sched.Closing() && !rt.owns(sched.Current()) {
+		return errShutDown
+	}
+	rt.sched.SetProcs(n)
+	return nil
+}
+
+// Context returns a context that is done once Shutdown has begun, with the cause
+// [ErrClosed]. Long-running tasks watch it to learn when to return.
+func (rt *Runtime) Context() context.Context { return rt.ctx }
+
+// Shutdown refuses further work from outside the runtime, and waits until every
+// task has ended. Tasks may still start others meanwhile. Timers that no task is
+// waiting on do not delay it.
+//
+// ctx bounds only the wait: if it ends first, the error wraps ctx.Err and says
+// what is left, and the tasks go on. Called from one of the runtime's own tasks,
+// Shutdown begins the drain and returns an error.
+func (rt *Runtime) Shutdown(ctx context.Context) error {
+	done := rt.sched.Close()
+	rt.cancel(errShutDown)
+	if rt.owns(sched.Current()) {
+		return errors.New("gmp: Shutdown has begun, but cannot wait for the task that called it")
+	}
+	Block(func() {
+		select {
+		case <-done:
+		case <-ctx.Done():
+		}
+	})
+	select {
+	case <-done:
+		return nil
+	default:
+	}
+	s := rt.Stats()
+	return fmt.Errorf("gmp: Shutdown: %d tasks left (%d running, %d queued, %d parked, %d blocked): %w",
+		s.Spawned-s.Completed, s.Running, s.Queued, s.Parked, s.BlockedMachines, ctx.Err())
+}
+
+func (rt *Runtime) owns(t *sched.Task) bool { return t != nil && t.Group().Runtime() == rt.sched }
