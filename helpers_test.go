@@ -1,0 +1,106 @@
+package gmp_test
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/gmp/gmp"
+)
+
+// patience bounds every wait. It only decides how soon a hang is reported.
+const patience = time.Minute
+
+// newRuntime returns a runtime that must drain when the test ends.
+func newRuntime(t testing.TB, config gmp.Config) *gmp.Runtime {
+	t.Helper()
+	if config.StallAfter == 0 {
+		config.StallAfter = -1
+	}
+	rt, err := gmp.New(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		defer cancel()
+		if err := rt.Shutdown(ctx); err != nil {
+			t.Error(err)
+		}
+	})
+	return rt
+}
+
+func eachPolicy(t *testing.T, procs int, test func(*testing.T, *gmp.Runtime)) {
+	for _, policy := range gmp.Policies() {
+		t.Run(policy.String(), func(t *testing.T) {
+			test(t, newRuntime(t, gmp.Config{Procs: procs, Policy: policy}))
+		})
+	}
+}
+
+// run calls f as a task, and waits for it.
+func run(t testing.TB, rt *gmp.Runtime, f func()) {
+	t.Helper()
+	if err := rt.Run(context.Background(), func() error { f(); return nil }); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// eventually waits until cond holds. It is for ordinary goroutines.
+func eventually(t testing.TB, what string, cond func() bool) {
+	t.Helper()
+	deadline := time.Now().Add(patience)
+	for tries := 0; !cond(); tries++ {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting until %s", what)
+		}
+		if tries < 100 {
+			runtime.Gosched()
+		} else {
+			time.Sleep(200 * time.Microsecond)
+		}
+	}
+}
+
+// panicValue returns what f panics with, or nil.
+func panicValue(f func()) (v any) {
+	defer func() { v = recover() }()
+	f()
+	return nil
+}
+
+func needFast(t testing.TB) {
+	t.Helper()
+	if gmp.Engine() != "fast" {
+		t.Skip("this is a promise of the fast engine")
+	}
+}
+
+// scaled shrinks a count where each operation is slow.
+func scaled(n int) int {
+	if raceEnabled || gmp.Engine() != "fast" {
+		return max(n/20, 1)
+	}
+	return n
+}
+
+// inChild runs f in a copy of the test process, for things that end a program or
+// that need one to themselves, and returns its output and how it ended.
+func inChild(t *testing.T, f func()) (string, error) {
+	const variable = "GMP_TEST_CHILD"
+	if os.Getenv(variable) == t.Name() {
+		f()
+		if t.Failed() {
+			t.FailNow()
+		}
+		os.Exit(0)
+	}
+	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout="+(2*patience).String())
+	cmd.Env = append(os.Environ(), variable+"="+t.Name())
+	out, err := cmd.CombinedOutput()
+	return string(out), err
+}
