@@ -1,0 +1,66 @@
+// Package measure times and weighs workloads, and writes the results as tables,
+// JSON, benchstat input and charts.
+//
+// [Alternate] is the method; [Compare] applies it to gmp and goroutines. [Memory],
+// [Growth] and [Idle] ask other questions, each in a fresh process. All return a
+// [Report].
+package measure
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/pprof"
+	"time"
+)
+
+// Sampling says how many times to run each contender.
+type Sampling struct {
+	// Count is the number of samples, after the warm-up.
+	Count int
+	// Budget, if not zero, ends a contender's sampling once its runs have taken
+	// this long. A warm-up that uses it all becomes the only sample.
+	Budget time.Duration
+}
+
+// Alternate times the contenders in turn, round after round, so that a change in
+// the computer's load or clock speed falls on all of them alike. It calls
+// afterTurn 1+Count times for each contender.
+func Alternate(contenders []Contender, s Sampling, afterTurn func()) ([]Timing, error) {
+	samples := make([][]time.Duration, len(contenders))
+	spent := make([]time.Duration, len(contenders))
+	withinBudget := func(i int) bool { return s.Budget == 0 || spent[i] < s.Budget }
+	for round := range 1 + s.Count {
+		for i, c := range contenders {
+			if withinBudget(i) {
+				took, err := timeOnce(c)
+				if err != nil {
+					return nil, fmt.Errorf("on %s: %w", c.Name, err)
+				}
+				spent[i] += took
+				if round > 0 || !withinBudget(i) {
+					samples[i] = append(samples[i], took)
+				} else if c.WarmedUp != nil {
+					c.WarmedUp()
+				}
+			}
+			afterTurn()
+		}
+	}
+	timings := make([]Timing, len(contenders))
+	for i := range timings {
+		timings[i] = summarize(samples[i])
+	}
+	return timings, nil
+}
+
+func timeOnce(c Contender) (took time.Duration, err error) {
+	runtime.GC() // Nobody pays for the garbage of the one before.
+	// The label lets one CPU profile be split by contender.
+	pprof.Do(context.Background(), pprof.Labels("on", c.Name), func(context.Context) {
+		start := time.Now()
+		err = c.Run()
+		took = time.Since(start)
+	})
+	return took, err
+}
