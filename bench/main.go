@@ -15,7 +15,6 @@ import (
 	"math"
 	"os"
 	"runtime"
-	"slices"
 
 	"github.com/gmp/gmp/internal/measure"
 	"github.com/gmp/gmp/internal/workload"
@@ -55,6 +54,18 @@ func run(s settings, names []string, asJSON bool) error {
 	return measure.WriteTables(os.Stdout, r)
 }
 
+// poolWorkloads puts trees of tasks last. On a pool they make up to a million
+// goroutines, whose descriptors slow every later collection in the process.
 func poolWorkloads() []workload.Workload {
-	return slices.DeleteFunc(workload.All(), func(w workload.Workload) bool { return w.OnPool == nil })
+	var flat, trees []workload.Workload
+	for _, w := range workload.All() {
+		switch {
+		case w.OnPool == nil:
+		case w.Demand(w.Size).Nested:
+			trees = append(trees, w)
+		default:
+			flat = append(flat, w)
+		}
+	}
+	return append(flat, trees...)
 }

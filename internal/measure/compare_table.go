@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/gmp/gmp"
 )
 
 // Tables gives every cell with its counters and then, if the number of processors
@@ -54,6 +56,9 @@ func (c *Comparison) cellTable() Table {
 				continue
 			}
 			t.Rows = append(t.Rows, append(row, cell.columns()...))
+			if cell.Policy == gmp.UserThreads && r.Procs > 1 {
+				t.note("user-threads has one processor whatever procs says.")
+			}
 			if !cell.Significant {
 				t.note("~ the samples do not tell this ratio from 1 (Mann-Whitney U test, p > 0.05).")
 			}
@@ -73,7 +78,7 @@ func (c *Comparison) settings() string {
 	if c.QueueSize != 0 {
 		s += fmt.Sprintf(", queue size %d", c.QueueSize)
 	}
-	if c.Steal != 0 {
+	if c.Steal != gmp.StealDefault {
 		s += fmt.Sprintf(", steal %s", c.Steal)
 	}
 	return s

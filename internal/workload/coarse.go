@@ -8,7 +8,7 @@ var coarseLengths = [...]time.Duration{
 
 var coarse = withBatch(Workload{
 	Name:     "coarse",
-	Size:     150,
+	Size:     100,
 	Describe: describe("%d tasks of 100µs to 10ms of computation"),
 	Demand:   func(n int) Demand { return Demand{LiveTasks: n + 1} },
 	Want: func(n int) (sum uint64) {

@@ -11,7 +11,7 @@ const tasksAtEachEnd = 8
 
 var manyToMany = Workload{
 	Name:         "manytomany",
-	Size:         1_000_000,
+	Size:         750_000,
 	Describe:     describe("%d items from 8 senders to 8 receivers over one buffered channel"),
 	Demand:       fixedTasks(2*tasksAtEachEnd + 1),
 	Want:         sumBelow,

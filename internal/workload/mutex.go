@@ -10,7 +10,7 @@ const mutexRivals = 8
 
 var mutex = Workload{
 	Name:         "mutex",
-	Size:         3_000_000,
+	Size:         1_000_000,
 	Describe:     describe("%d additions to one total by 8 tasks, under one mutex"),
 	Demand:       fixedTasks(mutexRivals + 1),
 	Want:         sumBelow,

@@ -5,7 +5,7 @@ const pairCount = 128
 
 var pairs = Workload{
 	Name:         "pairs",
-	Size:         4000,
+	Size:         2000,
 	Describe:     describe("128 pingpong pairs, %d round trips each"),
 	Demand:       fixedTasks(2*pairCount + 1),
 	Want:         func(n int) uint64 { return pairCount * pingpongAnswer(n) },

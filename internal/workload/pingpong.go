@@ -4,7 +4,7 @@ import "github.com/gmp/gmp"
 
 var pingpong = Workload{
 	Name:         "pingpong",
-	Size:         300_000,
+	Size:         200_000,
 	Describe:     describe("%d round trips between two tasks, unbuffered"),
 	Demand:       fixedTasks(2),
 	Want:         pingpongAnswer,

@@ -9,7 +9,7 @@ const (
 
 var pipeline = Workload{
 	Name:     "pipeline",
-	Size:     400_000,
+	Size:     300_000,
 	Describe: describe("%d items through three stages, buffered"),
 	Demand:   fixedTasks(pipelineStages + 2),
 	Want: func(n int) (checksum uint64) {

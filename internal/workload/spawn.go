@@ -5,7 +5,7 @@ const spawnBatch = 1000
 // A task does only what it takes to prove that it ran, and ran once.
 var spawn = withBatch(Workload{
 	Name:     "spawn",
-	Size:     400,
+	Size:     250,
 	Describe: describe("%d batches of 1000 empty tasks and a WaitGroup"),
 	Demand:   fixedTasks(spawnBatch + 1),
 	Want:     func(n int) uint64 { return uint64(n) * sumBelow(spawnBatch+1) },

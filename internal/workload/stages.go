@@ -12,7 +12,7 @@ var stageSteps = stepsFor(50 * time.Microsecond)
 // together runs them in turn, at half the speed.
 var stages = Workload{
 	Name:     "stages",
-	Size:     1500,
+	Size:     1000,
 	Describe: describe("%d items through two stages of 50µs each, unbuffered"),
 	Demand:   fixedTasks(2),
 	Want: func(n int) (checksum uint64) {

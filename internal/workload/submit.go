@@ -17,7 +17,7 @@ func submit(submitters int) Workload {
 	}
 	return Workload{
 		Name:     fmt.Sprint("submit", submitters),
-		Size:     400_000,
+		Size:     200_000,
 		Describe: describe("%d tiny tasks from " + from),
 		Demand:   func(n int) Demand { return Demand{LiveTasks: n} },
 		Want:     func(n int) uint64 { return uint64(n) },

@@ -17,7 +17,7 @@ const (
 // the resets that found their timer pending.
 var timerReset = Workload{
 	Name:         "timerreset",
-	Size:         200_000,
+	Size:         150_000,
 	Describe:     describe("8 tasks that each make %d resets among 128 pending timers"),
 	Demand:       fixedTasks(timerOwners + 1),
 	Want:         func(n int) uint64 { return timerOwners * uint64(n) },
