@@ -14,9 +14,11 @@ type Cond struct {
 	// A waiter draws a number before it unlocks L and queues after, and Signal
 	// calls the numbers in order. So a latecomer cannot take an earlier wake-up.
 	object        sched.Object
-	drawn, called uint64
-	waiters       wait.Queue[uint64]
+	drawn, called condNumber
+	waiters       wait.Queue[condNumber]
 }
+
+type condNumber uint64
 
 // NewCond returns a Cond for l.
 func NewCond(l sync.Locker) *Cond { return &Cond{L: l} }
@@ -38,7 +40,7 @@ func (c *Cond) Wait() {
 		return
 	}
 	t = t.OrGuest()
-	w := wait.Sole[uint64](t)
+	w := wait.Sole[condNumber](t)
 	w.Value = number
 	c.waiters.Push(w)
 	c.object.Unlock()
@@ -50,7 +52,7 @@ func (c *Cond) Wait() {
 // Signal wakes the longest waiter, if there is one.
 func (c *Cond) Signal() {
 	t := sched.Enter(sched.OpSignal, &c.object)
-	var w *wait.Waiter[uint64]
+	var w *wait.Waiter[condNumber]
 	c.object.Lock()
 	if c.called < c.drawn {
 		for w = c.waiters.First(); w != nil && w.Value != c.called; {
@@ -68,7 +70,7 @@ func (c *Cond) Signal() {
 // Broadcast wakes every waiter.
 func (c *Cond) Broadcast() {
 	t := sched.Enter(sched.OpSignal, &c.object)
-	var woken wait.Queue[uint64]
+	var woken wait.Queue[condNumber]
 	c.object.Lock()
 	c.called = c.drawn
 	c.waiters.ClaimAll(&woken)

@@ -52,8 +52,11 @@ func mustBeCount(n int64) int64 {
 type permits struct {
 	object  sched.Object
 	taken   int64
-	waiters wait.Queue[int64]
+	waiters wait.Queue[demand]
 }
+
+// A demand is what a waiter wants.
+type demand struct{ permits int64 }
 
 // take needs the lock.
 func (p *permits) take(n, size int64) bool {
@@ -106,10 +109,10 @@ func (p *permits) release(op sched.Op, n, most, size int64) bool {
 }
 
 func (p *permits) grantAndUnlock(t *sched.Task, size int64) {
-	var woken wait.Queue[int64]
-	for w := p.waiters.First(); w != nil && w.Value <= size-p.taken; w = p.waiters.First() {
+	var woken wait.Queue[demand]
+	for w := p.waiters.First(); w != nil && w.Value.permits <= size-p.taken; w = p.waiters.First() {
 		if p.waiters.Remove(w); w.Claim() {
-			p.taken += w.Value
+			p.taken += w.Value.permits
 			woken.Push(w)
 		}
 	}
@@ -133,11 +136,11 @@ func (r *request) Try(*sched.Task) (wait.Verdict, *sched.Task) {
 }
 
 func (r *request) Enqueue(slot *wait.Slot) int64 {
-	w := wait.In[int64](slot)
-	w.Value = r.n
+	w := wait.In[demand](slot)
+	w.Value = demand{r.n}
 	r.p.waiters.Push(w)
 	return timers.Never
 }
 
-func (r *request) Dequeue(slot *wait.Slot)         { r.p.waiters.Remove(wait.In[int64](slot)) }
+func (r *request) Dequeue(slot *wait.Slot)         { r.p.waiters.Remove(wait.In[demand](slot)) }
 func (r *request) Collect(*wait.Slot) wait.Verdict { return wait.Done }

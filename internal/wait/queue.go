@@ -10,6 +10,9 @@ import (
 // A Waiter is a task's place in a Queue, and the letterbox between it and its
 // waker. It belongs to the queue's lock until it is claimed, then to the claimer
 // until the task is readied, then to the task.
+//
+// A task reuses its waiters for every Queue of the same T, and a channel relies on
+// finding Value zero. So a user that does not Take its value needs a private T.
 type Waiter[T any] struct {
 	prev, next *Waiter[T]
 	Task       *sched.Task
