@@ -60,14 +60,13 @@ func (ws *watches) bind(s *Selection) {
 	s.task.Cleanup = ws
 	for i := range s.slots {
 		if slot := &s.slots[i]; slot.ctx != nil {
-			w := ws.watch(slot.ctx)
+			w := ws.watch(slot.ctx, slot.done)
 			slot.c, slot.object = w, &w.object
 		}
 	}
 }
 
-func (ws *watches) watch(ctx context.Context) *watch {
-	done := ctx.Done()
+func (ws *watches) watch(ctx context.Context, done <-chan struct{}) *watch {
 	for _, w := range ws.active {
 		if w.done == done {
 			return w

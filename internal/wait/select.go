@@ -37,10 +37,21 @@ type Case interface {
 type Slot struct {
 	c       Case // nil if it can never proceed, or is a context that is not yet watched
 	ctx     context.Context
+	done    <-chan struct{} // ctx.Done(), if ctx is set
 	object  *sched.Object
 	task    *sched.Task
 	outcome sched.Outcome
 	waiters spare.Set
+}
+
+// isDone does not ask ctx.Err, which may be the user's code: locks may be held.
+func (s *Slot) isDone() bool {
+	select {
+	case <-s.done:
+		return true
+	default:
+		return false
+	}
 }
 
 // In returns the waiter to use in s.
@@ -85,8 +96,8 @@ func (s *Selection) Add(c Case) {
 
 // AddContext appends a case that proceeds once ctx is done.
 func (s *Selection) AddContext(ctx context.Context) {
-	if slot := s.addSlot(); ctx.Done() != nil {
-		slot.ctx = ctx
+	if slot, done := s.addSlot(), ctx.Done(); done != nil {
+		slot.ctx, slot.done = ctx, done
 		s.contexts++
 	}
 }
@@ -141,7 +152,7 @@ func (s *Selection) tryEach() (int, Verdict) {
 			if v != NotYet {
 				return chosen, v
 			}
-		case slot.ctx != nil && slot.ctx.Err() != nil:
+		case slot.ctx != nil && slot.isDone():
 			return chosen, Done
 		}
 	}
@@ -155,7 +166,7 @@ func (s *Selection) tryAll() (int, Verdict, *sched.Task) {
 			if v, woken := slot.c.Try(s.task); v != NotYet {
 				return int(i), v, woken
 			}
-		case slot.ctx != nil && slot.ctx.Err() != nil:
+		case slot.ctx != nil && slot.isDone():
 			return int(i), Done, nil
 		}
 	}
