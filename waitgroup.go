@@ -56,8 +56,9 @@ func panicsAreHandled() bool {
 func (wg *WaitGroup) release(t *sched.Task) {
 	var woken wait.Queue[struct{}]
 	wg.object.Lock()
-	wg.state.And(^awaited)
-	wg.waiters.ClaimAll(&woken)
+	if wg.state.CompareAndSwap(awaited, 0) { // or we are late, and these wait for a new count
+		wg.waiters.ClaimAll(&woken)
+	}
 	wg.object.Unlock()
 	woken.ReadyAll(t)
 }
