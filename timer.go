@@ -47,6 +47,9 @@ func (k *clock) start(d, period time.Duration) Receiver[time.Time] {
 }
 
 func (k *clock) reset(d, period time.Duration) (wasActive bool) {
+	if k.c.alarm == nil {
+		panic("gmp: Reset of a zero Timer or Ticker")
+	}
 	t := sched.Enter(sched.OpTimer, &k.c.object)
 	when := timers.After(t.Now(), int64(max(d, 0)))
 	var woken wait.Queue[time.Time]
@@ -106,6 +109,9 @@ func AfterFunc(d time.Duration, f func()) *Timer {
 // was already stopped, its value has been received, or its function has started.
 func (timer *Timer) Stop() bool {
 	if timer.callback == nil {
+		if timer.clock.c.alarm == nil {
+			panic("gmp: Stop of a zero Timer")
+		}
 		return timer.clock.stop()
 	}
 	object := &timer.clock.c.object
