@@ -75,6 +75,21 @@ func TestCondLatecomerDoesNotTakeAnEarlierWakeUp(t *testing.T) {
 	})
 }
 
+func TestSignalGoesToWhoeverWaitedFirstAndNotWhoeverParkedFirst(t *testing.T) {
+	eachCaller(t, func(t *testing.T, c *crew) {
+		gate := gmp.NewChan[int](0)
+		cond := gmp.NewCond(&gatedLocker{gate: gate})
+		early := c.park(waitOnce(cond))
+		c.park(waitOnce(cond))
+		gate.Close()
+		c.awaitParked(2)
+		cond.Signal()
+		early()
+		c.awaitParked(1)
+		cond.Signal()
+	})
+}
+
 func TestCondLosesNoWakeUp(t *testing.T) {
 	eachCaller(t, func(t *testing.T, c *crew) {
 		var mu gmp.Mutex

@@ -88,8 +88,11 @@ func (c *crew) wait() {
 // awaitParked returns when n functions are parked and the runtimes are at rest.
 func (c *crew) awaitParked(n int) {
 	c.t.Helper()
-	// Stats is exact only at rest, which the first look establishes.
-	eventually(c.t, "the functions have parked", func() bool { return c.parkedAtRest() == n && c.parkedAtRest() == n })
+	eventually(c.t, "the functions have parked", func() bool {
+		// Stats is exact only at rest, which the first look establishes.
+		first, second := c.parkedAtRest(), c.parkedAtRest()
+		return first == n && second == n
+	})
 }
 
 func (c *crew) parkedAtRest() (n int) {
