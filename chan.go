@@ -38,24 +38,36 @@ func NewChan[T any](capacity int) *Chan[T] {
 	return &Chan[T]{buffer: make([]T, capacity)}
 }
 
+// Send and Recv handle a lone partner, or none, without calling offer or take.
+// Those calls would be a tenth of their cost.
+
 // Send sends v, waiting for a receiver or for room. It panics if c is closed.
 func (c *Chan[T]) Send(v T) {
 	if c == nil {
 		parkForever(sched.OpSend)
 	}
-	t := sched.Enter(sched.OpSend, &c.object)
-	c.object.Lock()
-	if verdict, woken := c.offer(&v); verdict != wait.NotYet {
-		c.unlock(t, woken)
-		mustBeOpen(verdict)
+	t := sched.EnterLocked(sched.OpSend, &c.object)
+	if w := c.receivers.TakeSole(); w != nil {
+		w.Value, w.OK = v, true
+		t.UnlockAndReady(&c.object, w.Task)
+		return
+	}
+	if c.closed || c.receivers.First() != nil {
+		if verdict, woken := c.offer(&v); verdict != wait.NotYet {
+			t.UnlockAndReady(&c.object, woken)
+			mustBeOpen(verdict)
+			return
+		}
+	} else if c.len < len(c.buffer) {
+		c.push(&v)
+		t.Unlock(&c.object)
 		return
 	}
 	t = t.OrGuest()
 	w := wait.Sole[T](t)
 	w.Value = v
 	c.senders.Push(w)
-	c.object.Unlock()
-	t.Park(sched.OpSend)()
+	t.UnlockAndPark(&c.object, sched.OpSend)()
 	t.Resume()
 	_, sent := w.Take()
 	if t.Release(); !sent {
@@ -69,21 +81,32 @@ func (c *Chan[T]) Recv() (v T, ok bool) {
 	if c == nil {
 		parkForever(sched.OpRecv)
 	}
-	t := sched.Enter(sched.OpRecv, &c.object)
 	if c.alarm != nil {
-		v, ok, _ = c.recvUntil(context.Background(), t)
+		v, ok, _ = c.recvUntil(context.Background(), sched.Enter(sched.OpRecv, &c.object))
 		return v, ok
 	}
-	c.object.Lock()
-	if ok, woken := c.take(&v); ok || c.closed {
-		c.unlock(t, woken)
-		return v, ok
+	t := sched.EnterLocked(sched.OpRecv, &c.object)
+	if c.len == 0 {
+		if w := c.senders.TakeSole(); w != nil {
+			v, w.OK = w.Value, true
+			t.UnlockAndReady(&c.object, w.Task)
+			return v, true
+		}
+	} else if c.senders.First() == nil {
+		v = c.pop()
+		t.Unlock(&c.object)
+		return v, true
+	}
+	if c.closed || c.len > 0 || c.senders.First() != nil {
+		if ok, woken := c.take(&v); ok || c.closed {
+			t.UnlockAndReady(&c.object, woken)
+			return v, ok
+		}
 	}
 	t = t.OrGuest()
 	w := wait.Sole[T](t)
 	c.receivers.Push(w)
-	c.object.Unlock()
-	t.Park(sched.OpRecv)()
+	t.UnlockAndPark(&c.object, sched.OpRecv)()
 	t.Resume()
 	v, ok = w.Take()
 	t.Release()
@@ -117,6 +140,16 @@ func (c *Chan[T]) push(v *T) {
 	c.len++
 }
 
+func (c *Chan[T]) pop() (v T) {
+	slot := &c.buffer[c.head]
+	v, *slot = *slot, v
+	c.len--
+	if c.head++; c.head == len(c.buffer) {
+		c.head = 0
+	}
+	return v
+}
+
 // take receives without waiting, and sets *v only if it did. c is locked.
 func (c *Chan[T]) take(v *T) (ok bool, woken *sched.Task) {
 	var sender *wait.Waiter[T]
@@ -131,12 +164,7 @@ func (c *Chan[T]) take(v *T) (ok bool, woken *sched.Task) {
 		}
 		return sender != nil, woken
 	}
-	var zero T
-	*v, c.buffer[c.head] = c.buffer[c.head], zero
-	c.len--
-	if c.head++; c.head == len(c.buffer) {
-		c.head = 0
-	}
+	*v = c.pop()
 	if sender != nil {
 		c.push(&sender.Value)
 	}

@@ -9,53 +9,47 @@ import (
 // Join calls a and b and returns when both have ended. They run in parallel if a
 // processor is free or one of them blocks; otherwise Join costs little more than
 // two calls. If either panics or calls Goexit, that continues in the caller once
-// both have ended, a panic as a [*PanicError].
+// both have ended, a panic as a [*PanicError]. A panic beats a Goexit, and a's
+// panic beats b's.
 func Join(a, b func()) {
 	mustHave(a != nil && b != nil, "Join")
 	t := sched.Enter(sched.OpJoin, nil).OrGuest()
 	pool := spare.Of[forkPool](&t.Spares)
-	f := pool.get()
-	f.fn, f.parent = b, t
+	f := pool.get(t)
+	f.fn, f.pending = b, true
 	var ticket sched.Ticket
 	if t.Group() != nil {
 		ticket = t.Spawn(f.run)
 	} else {
 		goFromOutside(f.run)
 	}
-
-	pending, returned := true, false
+	returned := false
 	defer func() {
-		var other ending
 		if !returned {
-			if v := recover(); v != nil {
-				defer panic(capture(v))
-			}
+			f.finish(pool, recover())
 		}
-		if pending {
-			other = f.wait()
-		}
-		pool.put(f)
-		t.Release()
-		other.resume()
 	}()
 	a()
-	if ticket != 0 {
-		if t.Point(sched.OpJoin); t.Reclaim(ticket) {
-			pending = false
-			b()
-		}
+	if ticket != 0 && t.Reclaim(ticket) {
+		f.pending = false
+		b()
+		returned = true
+		pool.put(f)
+		return
 	}
 	returned = true
+	f.finish(pool, nil)
 }
 
 // A fork is the second function of a Join, offered to other processors.
 type fork struct {
-	fn     func()
-	run    func() // bound once, so that offering it allocates nothing
-	parent *sched.Task
-	state  atomics.Int32
-	ending ending
-	next   *fork
+	fn      func()
+	run     func() // bound once, so that offering it allocates nothing
+	parent  *sched.Task
+	pending bool // fn is not the parent's to call
+	state   atomics.Int32
+	ending  ending
+	next    *fork
 }
 
 const (
@@ -67,10 +61,10 @@ const (
 // A forkPool is a task's unused forks.
 type forkPool struct{ first *fork }
 
-func (p *forkPool) get() *fork {
+func (p *forkPool) get(parent *sched.Task) *fork {
 	f := p.first
 	if f == nil {
-		return newFork()
+		return newFork(parent)
 	}
 	p.first = f.next
 	return f
@@ -78,8 +72,8 @@ func (p *forkPool) get() *fork {
 
 func (p *forkPool) put(f *fork) { f.fn, f.next, p.first = nil, p.first, f }
 
-func newFork() *fork {
-	f := new(fork)
+func newFork(parent *sched.Task) *fork {
+	f := &fork{parent: parent}
 	f.run = func() { f.ending.watch(f.fn, f.end) }
 	return f
 }
@@ -88,6 +82,20 @@ func (f *fork) end() {
 	if f.state.Swap(forkEnded) == forkAwaited {
 		sched.Current().Ready(f.parent)
 	}
+}
+
+// finish ends a Join the slow way. The parent's own panic, if any, comes first.
+func (f *fork) finish(pool *forkPool, recovered any) {
+	var other ending
+	if f.pending {
+		other = f.wait()
+	}
+	parent := f.parent
+	pool.put(f)
+	if parent.Release(); recovered != nil {
+		panic(capture(recovered))
+	}
+	other.resume()
 }
 
 func (f *fork) wait() (e ending) {

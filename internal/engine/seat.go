@@ -89,7 +89,7 @@ func (r *Retirement) Run() {
 
 func (s *Stack) retire() {
 	var usher Stack
-	s.from = nil
+	s.Stay()
 	if left := s.seat; left != s.home {
 		// The usher wakes s, s displaces the bystander, and it wakes the usher.
 		s.hop, s.home.sleeper.hop = s.home, left

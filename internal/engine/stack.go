@@ -16,11 +16,12 @@ import (
 // SwitchTo and Borrow must exclude each other; the caller provides the lock.
 type Stack struct {
 	asleep   atomics.Word
+	nobody   atomics.Word
+	from     *atomics.Word // asleep, of whoever switched to this stack last
 	borrowed bool
-	from     *Stack // who switched to this stack last
-	seat     *seat  // where it sleeps now
-	hop      *seat  // if set on waking, move there and sleep on
-	gate     *gate  // in place of the seats, unless the kind is Coroutine
+	seat     *seat // where it sleeps now
+	hop      *seat // if set on waking, move there and sleep on
+	gate     *gate // in place of the seats, unless the kind is Coroutine
 	self     goroutine
 	home     *seat // where it was born; nil for an adopted goroutine
 }
@@ -84,7 +85,7 @@ func (s *Stack) Asleep() bool { return s.asleep.Load() != 0 }
 // The caller must not be Pinned.
 func (s *Stack) SwitchTo(to *Stack) Switch {
 	to.asleep.Publish(0)
-	to.from = s
+	to.from = &s.asleep
 	if s.gate != nil {
 		s.gate.to = to.gate
 		return s.gate.pass
@@ -93,23 +94,21 @@ func (s *Stack) SwitchTo(to *Stack) Switch {
 }
 
 // Stay says that the next Arrive follows no switch.
-func (s *Stack) Stay() { s.from = nil }
+func (s *Stack) Stay() { s.from = &s.nobody }
 
 // Arrive completes the switch that woke s.
 func (s *Stack) Arrive() {
 	if s.hop != nil {
 		s.moveOver()
 	}
-	if s.from != nil {
-		s.from.asleep.Publish(1)
-	}
+	s.from.Publish(1)
 }
 
 // Exit wakes to for the last time, so that the caller's goroutine may end.
 // It is not for Coroutines.
 func (s *Stack) Exit(to *Stack) {
 	to.asleep.Publish(0)
-	to.from = nil
+	to.Stay()
 	to.gate.open <- struct{}{}
 }
 

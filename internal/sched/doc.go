@@ -29,6 +29,8 @@
 //     for five times as long; instead, nobody resumes a stack until it is Asleep.
 //   - Waking a processor whenever the next slot is filled. A pair of tasks that
 //     talk quickly then spend their time waking a thief that finds nothing.
+//   - Sending a woken task back to the processor that it last ran on. It cuts the
+//     sieve's migrations tenfold, but doubles its time.
 //   - Time slices from the monitor. It is a goroutine, so it is late exactly
 //     when every core is busy. Machines count down to a clock read (point.go).
 package sched

@@ -57,6 +57,15 @@ func (s *sampler) stamp(rt *Runtime, every bool) stamp {
 	return s.take(rt)
 }
 
+// skip passes over one enqueue, unless it is the one to stamp.
+func (s *sampler) skip() bool {
+	if s.skipped == sampleEvery-1 {
+		return false
+	}
+	s.skipped++
+	return true
+}
+
 func (s *sampler) take(rt *Runtime) stamp {
 	weight := s.skipped
 	s.skipped = 0

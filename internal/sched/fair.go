@@ -99,17 +99,17 @@ func (f *fairQueue) hasWork() bool {
 }
 
 // pickGroup admits the caller to the group that it should serve, or returns nil.
-func (rt *Runtime) pickGroup() *Group {
+func (rt *Runtime) pickGroup(spared *lane) *Group {
 	f := &rt.fair
 	if f.active.Load() == 0 {
-		if rt.root.showsWork() {
+		if rt.root.showsWork(spared) {
 			return rt.root
 		}
 		return nil
 	}
 	f.mu.Lock()
 	defer f.unlock()
-	g := f.neediest(rt.root, nil)
+	g := f.neediest(rt.root, nil, spared)
 	if g != nil {
 		f.join(g)
 	}
@@ -118,12 +118,12 @@ func (rt *Runtime) pickGroup() *Group {
 
 // neediest returns the group, other than except, with the least virtual time
 // among those that could use another processor.
-func (f *fairQueue) neediest(root, except *Group) (best *Group) {
+func (f *fairQueue) neediest(root, except *Group, spared *lane) (best *Group) {
 	if len(f.waiting) > 0 {
 		best = f.waiting[0]
 	}
 	consider := func(g *Group) {
-		if g != except && (best == nil || g.share.vtime < best.share.vtime) && !g.barred.Load() && g.showsWork() {
+		if g != except && (best == nil || g.share.vtime < best.share.vtime) && !g.barred.Load() && g.showsWork(spared) {
 			best = g
 		}
 	}
@@ -189,7 +189,7 @@ func (f *fairQueue) renew(g *Group, ran, now int64) bool {
 	if s.pausedAt != 0 || s.limits.MaxProcs > 0 && s.servers > s.limits.MaxProcs {
 		return false
 	}
-	if rival := f.neediest(g.rt.root, g); rival != nil && rival.share.vtime < s.vtime {
+	if rival := f.neediest(g.rt.root, g, nil); rival != nil && rival.share.vtime < s.vtime {
 		return false
 	}
 	f.floor = max(f.floor, s.vtime)

@@ -20,6 +20,7 @@ type guest struct {
 var guests = sync.Pool{New: func() any {
 	t := &Task{guest: &guest{wake: make(chan struct{}, 1), deadline: timers.Never}}
 	t.guest.wait = t.waitAsGuest
+	t.stack.Stay()
 	return t
 }}
 

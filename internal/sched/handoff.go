@@ -34,7 +34,8 @@ func (rt *Runtime) handOff(p *processor, t *Task, c cost) bool {
 	p.mu.Lock()
 	m, taken := p.owner, p.running == t
 	if taken {
-		p.owner, p.running = nil, nil
+		p.setOwner(nil)
+		p.running = nil
 		m.alarm.Publish(ringing)
 		p.lane.counts.Handoffs++
 		rt.detached.add(m, t, c == unavoidable)

@@ -59,10 +59,11 @@ func (g *Group) hasWork() bool {
 	return false
 }
 
-// showsWork is hasWork without the waiting, for those who will look again.
-func (g *Group) showsWork() bool {
+// showsWork is hasWork without the waiting, for those who will look again. It
+// passes over one lane, if given one.
+func (g *Group) showsWork(except *lane) bool {
 	for _, l := range g.allLanes() {
-		if l.size.Load() > 0 {
+		if l != except && l.size.Load() > 0 {
 			return true
 		}
 	}
@@ -128,7 +129,7 @@ func (m *machine) sleep() *processor {
 	rt.detached.remove(m)
 	if p := m.p; !m.lost {
 		p.mu.Lock()
-		p.owner = nil
+		p.setOwner(nil)
 		p.mu.Unlock()
 		rt.putIdleProc(p)
 	}

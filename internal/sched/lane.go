@@ -14,22 +14,39 @@ import (
 // the back of the queue, so a task waits at most one slice for each that is
 // ahead of it.
 type lane struct {
-	next  entry
-	fresh runq.Ring[entry] // newest first, which keeps a tree of tasks small
-	queue runq.Ring[entry] // oldest first; each starts a new slice
+	next      *Task
+	nextStamp stamp
+	fresh     runq.Ring[entry] // newest first, which keeps a tree of tasks small
+	queue     runq.Ring[entry] // oldest first; each starts a new slice
 
 	// Thieves read these without the lock.
 	size     atomics.Word // of fresh and queue
 	nextSeq  atomics.Word // odd while the next slot is full
 	attended atomics.Word // 1 while its processor is taking from it
 
+	nursery  *runq.Ring[entry] // where children go: fresh, or under a classic policy queue
 	sampler  sampler
 	capacity int
 	p        *processor
 	group    *Group
+	nextFor  *Group // group, or noGroup if the policy has no next slot
 	counts   Counts
 	delays   *histogram.Histogram
 	_        cacheLine
+}
+
+var noGroup = new(Group)
+
+func newLane(p *processor, g *Group) *lane {
+	cfg := &p.rt.cfg
+	l := &lane{p: p, group: g, nextFor: noGroup, capacity: cfg.QueueSize}
+	if cfg.NextSlot {
+		l.nextFor = g
+	}
+	if l.nursery = &l.queue; cfg.NewestFirst {
+		l.nursery = &l.fresh
+	}
+	return l
 }
 
 func (l *lane) len() int { return l.fresh.Len() + l.queue.Len() }
@@ -56,7 +73,7 @@ func (l *lane) push(ring *runq.Ring[entry], e entry) {
 // pop returns the task to run next, from the global queue if need be.
 func (l *lane) pop() (e entry) {
 	switch {
-	case l.next.task != nil:
+	case l.next != nil:
 		return l.takeNext()
 	case l.fresh.Len() > 0:
 		e = l.fresh.PopNewest()
@@ -93,12 +110,4 @@ func (l *lane) recordDelay(s stamp) {
 		l.delays = new(histogram.Histogram)
 	}
 	l.delays.Add(s.until(l.p.rt.now()), s.weight())
-}
-
-// nursery returns the ring for new children.
-func (l *lane) nursery() *runq.Ring[entry] {
-	if l.p.rt.cfg.NewestFirst {
-		return &l.fresh
-	}
-	return &l.queue
 }

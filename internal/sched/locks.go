@@ -35,6 +35,33 @@ func (l *lock) Unlock() {
 	}
 }
 
+// A processorLock is a lock that the processor's owner can also hold by setting
+// its claim; see shortcut.go.
+type processorLock struct {
+	lock
+	claim *atomics.Word
+}
+
+var noClaim atomics.Word
+
+func (l *processorLock) Lock() {
+	if checked {
+		l.rank.checkAcquire()
+	}
+	if spun := l.spin.TryLock(); !spun || l.claim.Load() != 0 {
+		l.acquire(spun)
+	}
+}
+
+func (l *processorLock) acquire(spun bool) {
+	if !spun {
+		l.spin.Lock()
+	}
+	for backoff := (atomics.Backoff{}); l.claim.Load() != 0; {
+		backoff.Wait()
+	}
+}
+
 // A sharedLock is one that all processors use, so its cost is counted.
 type sharedLock struct {
 	lock
@@ -64,7 +91,7 @@ func (rt *Runtime) stopTheWorld(f func()) {
 	rt.mu.Lock() // keeps the list of processors still
 	defer rt.mu.Unlock()
 	for _, p := range rt.processors() {
-		p.mu.spin.Lock()
+		p.mu.acquire(false)
 		defer p.mu.spin.Unlock()
 	}
 	f()

@@ -18,6 +18,7 @@ type machine struct {
 	// A scheduling point is slow when fuel is below the alarm.
 	fuel  int32
 	alarm atomics.Word // 0 or ringing; written under p.mu, by anyone
+	claim atomics.Word // see shortcut.go
 
 	stride int32 // the fuel given at the last clock read
 	coarse int32 // how many more clock reads its work counts as coarse
@@ -98,7 +99,8 @@ func (m *machine) acquire(p *processor) {
 
 // own needs p.mu.
 func (m *machine) own(p *processor) {
-	m.p, p.owner, m.lost = p, m, false
+	m.p, m.lost = p, false
+	p.setOwner(m)
 	m.alarm.Publish(0)
 	m.forgetPace()
 }
@@ -147,7 +149,7 @@ func (m *machine) dispatch(t *Task, e entry) {
 	}
 	t.ticket, t.m, t.lane = e.ticket, m, l
 	p.running = t
-	p.switches++
+	l.counts.Switches++
 	if e.stamp != 0 {
 		l.recordDelay(e.stamp)
 	}

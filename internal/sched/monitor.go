@@ -102,7 +102,10 @@ func (mon *monitor) inspect(now int64, all bool) (polling bool) {
 
 func (mon *monitor) inspectOne(p *processor, r *record, now int64) {
 	p.mu.Lock()
-	seen := progress{p.running, p.switches, p.now}
+	var seen progress
+	if p.running != nil {
+		seen = progress{p.running, p.lane.counts.Switches, p.now}
+	}
 	if seen != r.progress {
 		*r = record{progress: seen, since: now, polls: r.polls}
 	} else if seen.task != nil && now-r.since >= monitorTick {

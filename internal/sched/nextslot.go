@@ -12,24 +12,21 @@ package sched
 //   - At a clock read, a machine demotes a task that was there at the last one.
 //   - The monitor demotes it if the waker reaches no clock read for a tick.
 
-// putNext reports whether it pushed another task out to the queue.
-func (l *lane) putNext(e entry) (displaced bool) {
-	if displaced = l.next.task != nil; displaced {
-		l.demoteNext()
-	}
-	l.next = e
+// putNext needs the slot empty.
+func (l *lane) putNext(t *Task, s stamp) {
+	l.next, l.nextStamp = t, s
 	l.nextSeq.Publish(l.nextSeq.Load() + 1)
-	return displaced
 }
 
-func (l *lane) takeNext() (e entry) {
-	e, l.next.task = l.next, nil
+func (l *lane) takeNext() entry {
+	e := entry{task: l.next, ticket: l.next.ticket, stamp: l.nextStamp}
+	l.next = nil
 	l.nextSeq.Publish(l.nextSeq.Load() + 1)
 	return e
 }
 
 func (l *lane) demoteNext() {
-	if l.next.task != nil {
+	if l.next != nil {
 		l.push(&l.queue, l.takeNext())
 	}
 }
@@ -80,7 +77,7 @@ func (m *machine) sightNext(now int64) sighting {
 	all := m.rt.processors()
 	start := m.choose(len(all))
 	for i := range all {
-		if l := all[(start+i)%len(all)].serving.Load(); l != nil {
+		if l := all[(start+i)%len(all)].serving.Load(); l != nil && l != m.patience.spared() {
 			if seq := l.nextSeq.Load(); seq%2 != 0 {
 				return sighting{l, seq, now}
 			}

@@ -24,11 +24,10 @@ func (t *Task) Park(why Op) engine.Switch {
 	}
 	p := m.p
 	p.mu.Lock()
-	var e entry
-	if p.owner == m {
-		e = p.lane.pop()
+	if p.owner != m {
+		return t.toBase()
 	}
-	return t.switchTo(e)
+	return t.switchTo(p.lane.pop())
 }
 
 // Resume follows the switch that Park returned.
@@ -74,7 +73,7 @@ func (m *machine) leaveWord() {
 
 // Ready makes u runnable. t is the caller, and may be nil or a guest.
 func (t *Task) Ready(u *Task) {
-	if t == nil || t.lane == nil || u.runIn != t.lane.group || !t.m.rt.cfg.NextSlot {
+	if t == nil || t.lane == nil || u.runIn != t.lane.nextFor {
 		t.readyElsewhere(u)
 		return
 	}
@@ -87,8 +86,11 @@ func (t *Task) Ready(u *Task) {
 		u.runIn.inject(u.entry(), false)
 		return
 	}
-	coarse := m.coarse > 0
-	displaced := l.putNext(entry{task: u, ticket: u.ticket, stamp: l.sampler.stamp(m.rt, coarse)})
+	coarse, displaced := m.coarse > 0, l.next != nil
+	if displaced {
+		l.demoteNext()
+	}
+	l.putNext(u, l.sampler.stamp(m.rt, coarse))
 	p.mu.Unlock()
 	if displaced || coarse {
 		l.group.announce()

@@ -9,17 +9,22 @@ import "github.com/gmp/gmp/internal/engine"
 // take its processor or because it is overdue, raises the alarm above the count.
 func Enter(op Op, on *Object) *Task {
 	t := tasks.Fast(engine.Self())
+	if t == nil || t.m.burn() {
+		return enterSlowly(t, op, on)
+	}
+	return t
+}
+
+func enterSlowly(t *Task, op Op, on *Object) *Task {
 	if t == nil {
 		if engine.Fast() {
 			return nil
 		}
-		if t = tasks.Get(); t == nil {
-			return nil
+		if t = tasks.Get(); t == nil || !t.m.burn() {
+			return t
 		}
 	}
-	if t.m.burn() {
-		t.attend(op, on)
-	}
+	t.attend(op, on)
 	return t
 }
 
@@ -31,8 +36,9 @@ func (t *Task) Point(op Op) {
 }
 
 func (m *machine) burn() (slow bool) {
-	m.fuel--
-	return m.fuel < m.alarm.Load()
+	fuel := m.fuel - 1
+	m.fuel = fuel
+	return fuel < m.alarm.Load()
 }
 
 // attend is the slow path of a scheduling point.
@@ -88,9 +94,13 @@ func (m *machine) hold(now int64) (elapsed int64, ok bool) {
 // how long the last ones took. It grows cautiously, since a stride that is too
 // long makes everything late.
 func (m *machine) setPace(elapsed int64) {
-	perOp := elapsed/int64(max(m.stride-m.fuel, 1)) + 1
+	ops := int64(max(m.stride-m.fuel, 1))
+	m.patience.ops += ops
+	perOp := elapsed/ops + 1
 	if m.coarse = max(m.coarse-1, 0); perOp > coarseOp {
 		m.coarse = coarseMemory
+	} else {
+		m.p.pulse.Publish(m.p.pulse.Load() + 1)
 	}
 	m.stride = int32(min(clockInterval/perOp, 2*int64(m.stride)+1, maxStride))
 	m.fuel = m.stride

@@ -13,17 +13,17 @@ type processor struct {
 
 	// mu guards this block and the processor's lanes. It guards data, and does not
 	// confer ownership: thieves and former owners take it too.
-	mu       lock
-	origin   origin
-	owner    *machine
-	running  *Task // nil while the owner is in the scheduler, where no hand-off happens
-	lane     *lane // of the group whose turn it is, or nil
-	stacks   []*Task
-	tickets  ticketRoll
-	switches uint64
-	now      int64 // the latest clock reading
-	slice    int64 // when the current time slice began
-	lanes    map[*Group]*lane
+	mu      processorLock
+	origin  origin
+	owner   *machine
+	running *Task // nil while the owner is in the scheduler, where no hand-off happens
+	lane    *lane // of the group whose turn it is, or nil
+	stacks  []*Task
+	tickets ticketRoll
+	pulse   atomics.Word // counts clock reads during fine-grained work; see patience
+	now     int64        // the latest clock reading
+	slice   int64        // when the current time slice began
+	lanes   map[*Group]*lane
 
 	// These belong to the owner.
 	nextVisit int64
@@ -42,11 +42,18 @@ type processor struct {
 
 func newProcessor(rt *Runtime, index int) *processor {
 	return &processor{
-		mu:     lock{rank: rankProcessor},
+		mu:     processorLock{lock{rank: rankProcessor}, &noClaim},
 		origin: origin(index + 1),
 		lanes:  map[*Group]*lane{},
 		rt:     rt,
 		index:  index,
+	}
+}
+
+// setOwner needs p.mu. m may be nil.
+func (p *processor) setOwner(m *machine) {
+	if p.owner, p.mu.claim = m, &noClaim; m != nil {
+		p.mu.claim = &m.claim
 	}
 }
 
@@ -60,7 +67,7 @@ func (p *processor) laneOf(g *Group) *lane {
 	}
 	l := p.lanes[g]
 	if l == nil {
-		l = &lane{p: p, group: g, capacity: p.rt.cfg.QueueSize}
+		l = newLane(p, g)
 		p.lanes[g] = l
 		g.addLane(l)
 	}

@@ -37,7 +37,7 @@ func (p *processor) pop() entry {
 // spin looks everywhere, again and again, for spinFor.
 func (m *machine) spin(now int64) entry {
 	if m.rt.cfg.Patience {
-		m.patience.ranDry(now)
+		m.patience.judge(now)
 	}
 	giveUp := max(now, m.patience.until) + spinFor
 	nextYield, pause := now+spinYield, 64
@@ -65,10 +65,8 @@ func (m *machine) spin(now int64) entry {
 // look tries each source of work once.
 func (m *machine) look(now int64) (e entry) {
 	p, rt := m.p, m.rt
-	fired := m.fireAllTimers(now)
-	if now < m.patience.until && !fired && !rt.fair.contested() {
-		return e
-	}
+	m.fireAllTimers(now)
+	m.patience.update(now)
 	if p.lane != nil {
 		if !rt.fair.contested() {
 			if e = m.lookInTurn(); e.ticket != 0 {
@@ -77,7 +75,7 @@ func (m *machine) look(now int64) (e entry) {
 		}
 		p.endTurn(now)
 	}
-	if g := rt.pickGroup(); g != nil {
+	if g := rt.pickGroup(m.patience.spared()); g != nil {
 		p.beginTurn(g, now)
 		m.forgetPace()
 		return m.lookInTurn()

@@ -12,7 +12,7 @@ func (t *Task) Spawn(fn func()) Ticket {
 		return 0
 	}
 	ticket := l.newTicket()
-	l.push(l.nursery(), entry{fn: fn, ticket: ticket, stamp: l.sampler.stamp(m.rt, m.coarse > 0)})
+	l.push(l.nursery, entry{fn: fn, ticket: ticket, stamp: l.sampler.stamp(m.rt, m.coarse > 0)})
 	p.mu.Unlock()
 	if m.rt.wantsWake() {
 		l.group.announce()
@@ -23,13 +23,11 @@ func (t *Task) Spawn(fn func()) Ticket {
 // Reclaim takes back the child that Spawn queued, if it is still the newest
 // here, so that t can call its function instead of waiting for it.
 func (t *Task) Reclaim(ticket Ticket) bool {
+	t.Point(OpJoin)
 	l := t.lane
-	if l.p.rt.cfg.ThreadPerTask {
-		return false
-	}
 	l.p.mu.Lock()
-	ring := l.nursery()
-	found := ring.Len() > 0 && ring.Newest().ticket == ticket && ring.Newest().fn != nil
+	ring := l.nursery
+	found := ring.Len() > 0 && ring.Newest().ticket == ticket && ring.Newest().task == nil
 	if found {
 		ring.PopNewest()
 		l.size.Publish(int32(l.len()))

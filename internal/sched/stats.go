@@ -5,7 +5,7 @@ import "github.com/gmp/gmp/internal/histogram"
 // Counts are kept in each lane, under its processor's lock, so that counting
 // costs an increment and shares nothing.
 type Counts struct {
-	Spawned, Completed                           uint64
+	Spawned, Completed, Switches                 uint64
 	Steals, Stolen, Spills, Handoffs, Migrations uint64
 	Ran                                          int64
 }
@@ -13,6 +13,7 @@ type Counts struct {
 func (c *Counts) add(d Counts) {
 	c.Spawned += d.Spawned
 	c.Completed += d.Completed
+	c.Switches += d.Switches
 	c.Steals += d.Steals
 	c.Stolen += d.Stolen
 	c.Spills += d.Spills
@@ -44,7 +45,7 @@ func (u *Usage) add(v Usage) {
 func (u *Usage) addLane(l *lane) {
 	u.Counts.add(l.counts)
 	u.Queued += l.len()
-	if l.next.task != nil {
+	if l.next != nil {
 		u.Queued++
 	}
 	if l.p.lane == l && l.p.running != nil {
@@ -100,7 +101,7 @@ type Stats struct {
 	Usage
 	Procs, IdleProcs                              int
 	Machines, Spinning, Sleeping, Blocked, Stacks int
-	Switches, Stalls                              uint64
+	Stalls                                        uint64
 }
 
 // Stats returns the runtime's totals.
@@ -108,11 +109,6 @@ func (rt *Runtime) Stats() Stats {
 	rt.groups.mu.Lock()
 	s := Stats{Usage: rt.groups.usage(), Stalls: rt.stalls.Load(), Stacks: int(rt.stacks.live.Load())}
 	rt.groups.mu.Unlock()
-	for _, p := range rt.processors() {
-		p.mu.Lock()
-		s.Switches += p.switches
-		p.mu.Unlock()
-	}
 	for _, l := range []*sharedLock{&rt.fair.mu, &rt.stacks.mu} {
 		l.Lock()
 		s.addLock(l)

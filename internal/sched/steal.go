@@ -11,7 +11,7 @@ func (m *machine) steal() (e entry) {
 	lanes := own.group.allLanes()
 	start := m.choose(len(lanes))
 	for i := range lanes {
-		if victim := lanes[(start+i)%len(lanes)]; victim != own && m.rob(victim) {
+		if victim := lanes[(start+i)%len(lanes)]; victim != own && victim != m.patience.spared() && m.rob(victim) {
 			return m.keepLoot(victim)
 		}
 	}
@@ -39,7 +39,7 @@ func (m *machine) rob(victim *lane) bool {
 func (m *machine) keepLoot(victim *lane) (first entry) {
 	if len(m.loot) > 0 {
 		first = m.loot[0]
-		m.patience.took(len(m.loot), m.p.now)
+		m.patience.took(victim, m.p.now)
 		m.queueLoot(victim, 1)
 	}
 	return first
@@ -61,26 +61,4 @@ func (m *machine) queueLoot(victim *lane, kept int) {
 	clear(m.loot)
 	m.loot = m.loot[:0]
 	m.unannounced = true
-}
-
-// Moving a task to another core costs a few cache misses on both. When tasks
-// are smaller than that, a thief slows its victim down by more than it helps.
-// So a thief whose last haul ran out too quickly waits before the next, for
-// twice as long each time. It goes on spinning, so nobody pays to wake it.
-type patience struct {
-	repaidAt int64 // when the last haul will have been worth taking
-	wait     int64
-	until    int64
-}
-
-func (p *patience) took(tasks int, now int64) { p.repaidAt = now + int64(tasks)*worthMoving }
-
-// ranDry is told when the machine has run out of work.
-func (p *patience) ranDry(now int64) {
-	if now < p.repaidAt {
-		p.wait = min(max(2*p.wait, microsecond), maxPatience)
-	} else {
-		p.wait = 0
-	}
-	p.repaidAt, p.until = 0, now+p.wait
 }

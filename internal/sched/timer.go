@@ -35,16 +35,15 @@ func (m *machine) fireTimers(h *timers.Heap[expirer], by int64) bool {
 }
 
 // fireAllTimers is for a machine with nothing else to do. Its own come first.
-func (m *machine) fireAllTimers(now int64) bool {
+func (m *machine) fireAllTimers(now int64) {
 	if m.fireTimers(&m.p.timers, now) || m.fireTimers(&m.rt.timers, now) {
-		return true
+		return
 	}
 	for _, p := range m.rt.processors() {
 		if m.fireTimers(&p.timers, now) {
-			return true
+			return
 		}
 	}
-	return false
 }
 
 func (rt *Runtime) earliestTimer() int64 {

@@ -55,11 +55,16 @@ const (
 	// nextSlotGrace is how long a task must sit in a next slot before a thief may
 	// take it. Measured; Go waits 3 µs.
 	nextSlotGrace = 1 * microsecond
-	// worthMoving is the least time that a task must take to repay moving it to
-	// another core, and maxPatience the longest that a thief holds off after
-	// taking tasks that did not. Measured.
-	worthMoving = 400
-	maxPatience = 64 * microsecond
+	// A haul is worth stealing if it lasts for goodHaul, or for stealCost and more
+	// than fineOp for each scheduling point in it. Measured.
+	goodHaul  = 400 * microsecond
+	stealCost = 2 * microsecond
+	fineOp    = 300
+	// After one that is not, the thief waits from patienceStep to maxPatience, and
+	// checks every pulseInterval that its victim is still fine-grained. Measured.
+	pulseInterval = 2 * clockInterval
+	patienceStep  = 8 * microsecond
+	maxPatience   = 512 * microsecond
 )
 
 // The monitor and hand-off.

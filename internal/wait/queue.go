@@ -106,6 +106,17 @@ func (q *Queue[T]) Claim() *Waiter[T] {
 	return nil
 }
 
+// TakeSole is Claim for a queue of one waiter that is not in a select. It returns
+// nil for any other.
+func (q *Queue[T]) TakeSole() *Waiter[T] {
+	w := q.first
+	if w == nil || w.next != nil || w.outcome != 0 {
+		return nil
+	}
+	q.first, q.last, w.queued = nil, nil, false
+	return w
+}
+
 // ClaimAll moves every waiter that can be woken to woken.
 func (q *Queue[T]) ClaimAll(woken *Queue[T]) {
 	for w := q.Claim(); w != nil; w = q.Claim() {

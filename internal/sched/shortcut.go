@@ -1,0 +1,89 @@
+package sched
+
+import "github.com/gmp/gmp/internal/engine"
+
+// The commonest thing that tasks do is lock a channel and then either wake a
+// task into the next slot or switch to the one that is there. Locking the
+// processor as well would double the atomic operations, which are most of the
+// cost. So for those two steps, the owner holds p.mu by Dekker's protocol, and
+// borrows the fence from the channel's lock:
+//
+//	owner                        anyone else
+//	set m.claim                  lock p.mu.spin (a fence)
+//	lock the object (a fence)    wait until the owner's claim is clear
+//	see p.mu.spin free
+//
+// One fence comes first, so one side sees the other. The owner is the one that
+// backs off, to the ordinary path. A hand-off raises the alarm before it unlocks,
+// so a machine that sees the spin lock free and then no alarm is still the owner.
+
+// EnterLocked is Enter followed by on.Lock. One of the three methods below must
+// follow soon, and unlocks.
+func EnterLocked(op Op, on *Object) *Task {
+	t := tasks.Fast(engine.Self())
+	if t == nil || t.m.burn() {
+		t = enterSlowly(t, op, on)
+		on.Lock()
+		return t
+	}
+	m := t.m
+	if m.claim.Publish(1); !on.TryLock() {
+		m.claim.Publish(0)
+		on.Lock()
+	}
+	return t
+}
+
+func (m *machine) holdsByClaim() bool {
+	return m.claim.Load() != 0 && !m.p.mu.spin.Held() && m.alarm.Load() == 0
+}
+
+// Unlock unlocks on. t may be nil.
+func (t *Task) Unlock(on *Object) {
+	if on.Unlock(); t != nil {
+		t.m.claim.Publish(0)
+	}
+}
+
+// UnlockAndReady unlocks on and readies u, unless that is nil. t may be nil.
+func (t *Task) UnlockAndReady(on *Object, u *Task) {
+	on.Unlock()
+	if t != nil {
+		m, l := t.m, t.lane
+		if u != nil && u.lane == l && u.runIn == l.nextFor && m.coarse == 0 && m.holdsByClaim() &&
+			l.next == nil && l.sampler.skip() {
+			u.step(eventReady)
+			l.putNext(u, 0)
+			u = nil
+		}
+		m.claim.Publish(0)
+	}
+	if u != nil {
+		t.Ready(u)
+	}
+}
+
+// UnlockAndPark unlocks on and is then Park. t may be a guest.
+func (t *Task) UnlockAndPark(on *Object, why Op) engine.Switch {
+	on.Unlock()
+	m, l := t.m, t.lane
+	if m == nil {
+		return t.guest.wait
+	}
+	if m.holdsByClaim() && !t.stack.Pinned() {
+		// A task that last ran on this machine and lane needs little of dispatch.
+		if to := l.next; to != nil && l.nextStamp == 0 && to.stack.Asleep() && to.lane == l && to.m == m {
+			t.waitsOn = why
+			t.step(eventPark)
+			to.step(eventDispatch)
+			l.takeNext()
+			m.p.running = to
+			l.counts.Switches++
+			leave := t.stack.SwitchTo(&to.stack)
+			m.claim.Publish(0)
+			return leave
+		}
+	}
+	m.claim.Publish(0)
+	return t.Park(why)
+}
