@@ -27,12 +27,22 @@ type job = wait.Waiter[jobState]
 
 type jobState struct {
 	fn         func()
+	then       func() // if set, follows fn once its place is free, however it ends
 	accepted   bool
+	withdrawn  bool
 	acceptedAt int64
 	answered   *Chan[struct{}] // closed when an applicant is accepted or refused
 }
 
-func newJob(f func()) *job { return &job{Value: jobState{fn: f}} }
+func newJob(f, then func()) *job { return &job{Value: jobState{fn: f, then: then}} }
+
+// runUncounted is runJob for what takes no place: a child, or a job of the root group.
+func (j *jobState) runUncounted() {
+	if j.then != nil {
+		defer j.then()
+	}
+	j.fn()
+}
 
 type whenFull uint8
 
@@ -56,6 +66,8 @@ func (g *Group) admit(ctx context.Context, t *sched.Task, j *job, ifFull whenFul
 	g.object.Lock()
 	var err error
 	switch {
+	case j.Value.withdrawn:
+		err = context.Canceled
 	case g.sched.Closed():
 		err = ErrClosed
 	case g.rt.sched.Closing() && !g.rt.owns(t):
@@ -104,29 +116,40 @@ func (g *Group) awaitAnswer(ctx context.Context, t *sched.Task, j *job) error {
 	}
 	chosen := Select(j.Value.answered.RecvCase(nil, nil), DoneCase(ctx), shutdown)
 	g.object.Lock()
-	accepted := j.Value.accepted
+	accepted, withdrawn := j.Value.accepted, j.Value.withdrawn
 	if !accepted {
 		g.jobs.applicants.Remove(j)
 	}
 	g.object.Unlock()
-	if accepted {
+	switch {
+	case accepted:
 		return nil
+	case withdrawn:
+		return context.Canceled
+	case chosen == 0:
+		return g.refusal(ErrClosed)
+	case chosen == 1:
+		return ctx.Err()
 	}
-	return [...]error{g.refusal(ErrClosed), ctx.Err(), errShutDown}[chosen]
+	return errShutDown
 }
 
-// withdraw frees the room of an accepted job that no longer needs to run.
+// withdraw frees the room of a job whose function will now do nothing. One that
+// is already a task keeps its room until it has run, so that those stay bounded.
 func (g *Group) withdraw(j *job) {
-	if j == nil {
-		return
-	}
 	t := sched.Current()
 	g.object.Lock()
-	if j.Queued() {
+	j.Value.withdrawn = true
+	applying := j.Queued() && !j.Value.accepted
+	if applying {
+		g.jobs.applicants.Remove(j)
+	} else if j.Queued() {
 		g.jobs.queue.Remove(j)
 		g.jobs.queued--
 	}
-	g.advanceAndUnlock(t)
+	if g.advanceAndUnlock(t); applying {
+		j.Value.answered.Close()
+	}
 }
 
 func (g *Group) runJob(j *job) {
@@ -139,7 +162,9 @@ func (g *Group) runJob(j *job) {
 	defer func() {
 		g.object.Lock()
 		g.jobs.placed--
-		g.advanceAndUnlock(t)
+		if g.advanceAndUnlock(t); j.Value.then != nil {
+			j.Value.then()
+		}
 	}()
 	j.Value.fn()
 }

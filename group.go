@@ -38,6 +38,10 @@ type GroupConfig struct {
 	// MaxQueued limits the jobs that are waiting for a place among the active ones
 	// or, if there is no MaxActive, for a processor.
 	MaxQueued int
+
+	// PanicHandler, if set, takes the place of [Config.PanicHandler] for the
+	// group's tasks. Like Name, it is fixed by NewGroup.
+	PanicHandler func(*PanicError)
 }
 
 const maxWeight = 1_000_000
@@ -56,6 +60,10 @@ func (c GroupConfig) check() error {
 		return nil
 	}
 	return errors.Join(limit("MaxProcs", c.MaxProcs), limit("MaxActive", c.MaxActive), limit("MaxQueued", c.MaxQueued))
+}
+
+func (c GroupConfig) limited() bool {
+	return c.MaxCPU != 0 || c.MaxProcs != 0 || c.MaxActive != 0 || c.MaxQueued != 0
 }
 
 func (c GroupConfig) limits() sched.Limits {
@@ -92,6 +100,9 @@ func (rt *Runtime) NewGroup(config GroupConfig) (*Group, error) {
 	if err != nil {
 		return nil, errShutDown
 	}
+	if config.PanicHandler != nil {
+		s.OnPanic = adaptHandler(config.PanicHandler)
+	}
 	g := &Group{rt: rt, sched: s, config: config}
 	rt.groups[config.Name] = g
 	return g, nil
@@ -117,8 +128,9 @@ func (g *Group) Config() GroupConfig {
 	return g.config
 }
 
-// SetConfig replaces the group's weight and limits; its name stays. Room under a
-// raised limit is used at once. Lowering one drops no job that was accepted.
+// SetConfig replaces the group's weight and limits; its name and panic handler
+// stay. Room under a raised limit is used at once. Lowering one drops no job that
+// was accepted.
 func (g *Group) SetConfig(config GroupConfig) error {
 	if err := config.check(); err != nil {
 		return err
@@ -127,9 +139,14 @@ func (g *Group) SetConfig(config GroupConfig) error {
 	if config.Name = cmp.Or(config.Name, name); config.Name != name {
 		return fmt.Errorf("gmp: GroupConfig.Name is %q: group %q cannot be renamed", config.Name, name)
 	}
-	if g == g.rt.root && config != (GroupConfig{Name: name, Weight: config.Weight}) {
+	if g == g.rt.root && config.limited() {
 		return errors.New("gmp: the root group takes a Weight, but no limits")
 	}
+	handler := g.Config().PanicHandler
+	if handler == nil && config.PanicHandler != nil {
+		return fmt.Errorf("gmp: GroupConfig.PanicHandler is set, but group %q was made without one", name)
+	}
+	config.PanicHandler = handler
 	t := sched.Enter(sched.OpSubmit, &g.object)
 	g.object.Lock()
 	if g.sched.Closed() {

@@ -16,7 +16,7 @@ func (g *Group) Go(f func()) error {
 	if g == g.rt.root {
 		return g.startInRoot(t, f)
 	}
-	return g.admit(context.Background(), t, newJob(f), refuseIfFull)
+	return g.admit(context.Background(), t, newJob(f, nil), refuseIfFull)
 }
 
 // Submit is Go, but waits for room unless ctx is done first. From one of the
@@ -24,14 +24,14 @@ func (g *Group) Go(f func()) error {
 // jobs that submit jobs cannot deadlock.
 func (g *Group) Submit(ctx context.Context, f func()) error {
 	mustHave(f != nil, "Submit")
-	_, err := g.submit(ctx, f, waitIfFull)
-	return err
+	return g.submit(ctx, newJob(f, nil), waitIfFull)
 }
 
 // Run submits f and waits for it to end. If ctx is done before f has started, f
 // is dropped and Run returns ctx.Err; once it has, Run waits for it. A panic or
 // Goexit in f continues in the caller, a panic as a [*PanicError]. From one of the
-// group's own tasks, Run calls f in place.
+// group's own tasks, Run calls f in place. Two groups whose jobs wait for each
+// other's can deadlock at MaxActive, as two locks can.
 func (g *Group) Run(ctx context.Context, f func() error) error {
 	mustHave(f != nil, "Run")
 	return g.run(ctx, f, waitIfFull)
@@ -50,20 +50,18 @@ func (g *Group) startInRoot(t *sched.Task, f func()) error {
 	return nil
 }
 
-// submit returns the job, if the group keeps track of them.
-func (g *Group) submit(ctx context.Context, f func(), ifFull whenFull) (*job, error) {
+func (g *Group) submit(ctx context.Context, j *job, ifFull whenFull) error {
 	t := sched.Enter(sched.OpSubmit, &g.object)
 	if err := ctx.Err(); err != nil {
-		return nil, err
+		return err
 	}
 	if g == g.rt.root {
-		return nil, g.startInRoot(t, f)
+		return g.startInRoot(t, j.Value.runUncounted)
 	}
 	if g.holds(t) {
 		ifFull = acceptIfFull
 	}
-	j := newJob(f)
-	return j, g.admit(ctx, t, j, ifFull)
+	return g.admit(ctx, t, j, ifFull)
 }
 
 func (g *Group) holds(t *sched.Task) bool { return t != nil && t.Group() == g.sched }
@@ -77,19 +75,23 @@ type call struct {
 }
 
 func (g *Group) run(ctx context.Context, f func() error, ifFull whenFull) error {
+	if err := ctx.Err(); err != nil {
+		Checkpoint()
+		return err
+	}
 	c := new(call)
-	start := func() {
+	j := newJob(func() {
 		if c.taken.CompareAndSwap(false, true) {
 			c.ending.watch(func() {
 				if c.err = ctx.Err(); c.err == nil {
 					c.err = f()
 				}
-			}, c.ended.Close)
+			}, func() {})
 		}
-	}
+	}, c.ended.Close)
 	if g.holds(sched.Current()) {
-		start()
-	} else if j, err := g.submit(ctx, start, ifFull); err != nil {
+		j.Value.runUncounted()
+	} else if err := g.submit(ctx, j, ifFull); err != nil {
 		return err
 	} else if _, _, err := c.ended.RecvContext(ctx); err != nil {
 		if c.taken.CompareAndSwap(false, true) {
