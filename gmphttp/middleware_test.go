@@ -1,0 +1,222 @@
+package gmphttp_test
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/gmphttp"
+)
+
+// A site is a server on loopback whose handler runs in a group of one.
+type site struct {
+	*httptest.Server
+	rt     *gmp.Runtime
+	group  *gmp.Group
+	logged lines
+	served chan struct{} // a value each time the middleware ends
+}
+
+type lines chan string
+
+func (l lines) Write(p []byte) (int, error) { l <- string(p); return len(p), nil }
+
+func newSite(t *testing.T, handler http.HandlerFunc) *site {
+	s := &site{logged: make(lines, 16), served: make(chan struct{}, 16)}
+	var err error
+	if s.rt, err = gmp.New(gmp.Config{Procs: 2}); err != nil {
+		t.Fatal(err)
+	}
+	if s.group, err = s.rt.NewGroup(gmp.GroupConfig{MaxActive: 1, MaxQueued: 1}); err != nil {
+		t.Fatal(err)
+	}
+	grouped := gmphttp.Middleware(func(r *http.Request) *gmp.Group {
+		if r.URL.Path == "/ungrouped" {
+			return nil
+		}
+		return s.group
+	})(handler)
+	s.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer func() { s.served <- struct{}{} }()
+		if r.URL.Path == "/hurried" {
+			ctx, cancel := context.WithTimeout(r.Context(), time.Millisecond)
+			defer cancel()
+			r = r.WithContext(ctx)
+		}
+		grouped.ServeHTTP(w, r)
+	}))
+	s.Config.ErrorLog = log.New(s.logged, "", 0)
+	s.Config.SetKeepAlivesEnabled(false) // or the client would retry a broken request
+	s.Start()
+	t.Cleanup(func() {
+		s.Close()
+		if err := s.rt.Shutdown(context.Background()); err != nil {
+			t.Error(err)
+		}
+	})
+	return s
+}
+
+func (s *site) get(ctx context.Context, path string) (status int, body string, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.URL+path, nil)
+	if err != nil {
+		return 0, "", err
+	}
+	response, err := s.Client().Do(request)
+	if err != nil {
+		return 0, "", err
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	return response.StatusCode, string(text), err
+}
+
+func (s *site) wantStatus(t *testing.T, path string, want int) {
+	t.Helper()
+	if status, _, err := s.get(t.Context(), path); status != want || err != nil {
+		t.Errorf("%s: got %d, %v, want %d", path, status, err, want)
+	}
+}
+
+// occupy takes the group's one place until the test ends.
+func (s *site) occupy(t *testing.T) {
+	if err := s.group.Go(func() { <-t.Context().Done() }); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (s *site) awaitQueued(n int) {
+	for s.group.Stats().QueuedJobs != n {
+		time.Sleep(200 * time.Microsecond)
+	}
+}
+
+func TestRequestRunsInTheGroupThatIsPicked(t *testing.T) {
+	s := newSite(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) })
+	s.wantStatus(t, "/", http.StatusTeapot)
+	s.wantStatus(t, "/ungrouped", http.StatusTeapot)
+	if here, all := s.group.Stats().Spawned, s.rt.Stats().Spawned; here != 1 || all != 1 {
+		t.Errorf("%d tasks, %d of them in the group", all, here)
+	}
+}
+
+func TestRefusedRequestGets503(t *testing.T) {
+	for name, refuse := range map[string]func(*testing.T, *site){
+		"full":      func(t *testing.T, s *site) { s.occupy(t); s.occupy(t) },
+		"closed":    func(_ *testing.T, s *site) { s.group.Close() },
+		"shut down": func(t *testing.T, s *site) { s.rt.Shutdown(t.Context()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, func(http.ResponseWriter, *http.Request) { t.Error("the handler ran") })
+			refuse(t, s)
+			s.wantStatus(t, "/", http.StatusServiceUnavailable)
+		})
+	}
+}
+
+func TestRequestCancelledWhileQueuedFreesItsRoom(t *testing.T) {
+	s := newSite(t, func(http.ResponseWriter, *http.Request) { t.Error("the handler ran") })
+	s.occupy(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	go s.get(ctx, "/")
+	s.awaitQueued(1)
+	cancel()
+	<-s.served
+	s.wantStatus(t, "/hurried", http.StatusServiceUnavailable)
+	if stats := s.group.Stats(); stats.QueuedJobs != 0 || stats.Refused != 0 {
+		t.Errorf("%d requests are queued, and %d found the queue full", stats.QueuedJobs, stats.Refused)
+	}
+}
+
+func TestRunningHandlerSeesCancellationAndIsWaitedFor(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	returned := false
+	s := newSite(t, func(_ http.ResponseWriter, r *http.Request) {
+		cancel()
+		<-r.Context().Done()
+		gmp.Sleep(time.Millisecond)
+		returned = true
+	})
+	s.get(ctx, "/")
+	if <-s.served; !returned {
+		t.Error("the middleware returned before its handler")
+	}
+}
+
+func faultyHandler() { panic(errors.New("out of tea")) }
+
+func TestAbnormalEndsReachTheServer(t *testing.T) {
+	for name, c := range map[string]struct {
+		end    func()
+		logged []string
+	}{
+		"panic":            {faultyHandler, []string{"out of tea", "faultyHandler"}},
+		"slice panic":      {func() { panic([]int{42}) }, []string{"[42]"}},
+		"abort":            {func() { panic(http.ErrAbortHandler) }, nil},
+		"abort in a child": {func() { gmp.Join(func() {}, func() { panic(http.ErrAbortHandler) }) }, nil},
+		"Goexit":           {runtime.Goexit, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, func(_ http.ResponseWriter, r *http.Request) {
+				if r.URL.Path == "/bad" {
+					c.end()
+				}
+			})
+			if status, _, err := s.get(t.Context(), "/bad"); err == nil {
+				t.Errorf("got status %d, want a broken connection", status)
+			}
+			// The server logs before it closes the connection.
+			if len(s.logged) != min(len(c.logged), 1) {
+				t.Fatalf("the server logged %d times", len(s.logged))
+			}
+			if len(c.logged) > 0 {
+				entry := <-s.logged
+				for _, want := range c.logged {
+					if !strings.Contains(entry, want) {
+						t.Errorf("the log lacks %q:\n%s", want, entry)
+					}
+				}
+			}
+			s.wantStatus(t, "/", http.StatusOK)
+		})
+	}
+}
+
+func TestHandlerCanFlushAndSetDeadlines(t *testing.T) {
+	received := make(chan struct{})
+	s := newSite(t, func(w http.ResponseWriter, _ *http.Request) {
+		if err := http.NewResponseController(w).SetWriteDeadline(time.Time{}); err != nil {
+			t.Error(err)
+		}
+		w.(http.Flusher).Flush()
+		<-received
+	})
+	response, err := s.Client().Get(s.URL)
+	if close(received); err != nil {
+		t.Fatal(err)
+	}
+	response.Body.Close()
+}
+
+func TestHandlerCanHijack(t *testing.T) {
+	s := newSite(t, func(w http.ResponseWriter, _ *http.Request) {
+		conn, _, err := w.(http.Hijacker).Hijack()
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		defer conn.Close()
+		io.WriteString(conn, "HTTP/1.0 200 OK\r\n\r\nraw")
+	})
+	if _, body, err := s.get(t.Context(), "/"); body != "raw" || err != nil {
+		t.Errorf("got %q, %v", body, err)
+	}
+}
