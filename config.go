@@ -35,6 +35,11 @@ type Config struct {
 	// Steal is how much of a local queue a thief takes.
 	Steal StealAmount
 
+	// DisablePollerYield stops busy processors from letting ordinary goroutines
+	// in. By default, while the runtime keeps every core busy, each processor does
+	// so every 200 µs, which is what keeps a net/http server beside it fast.
+	DisablePollerYield bool
+
 	// StallAfter is how long a task may hold its processor without a scheduling
 	// point before that is logged. The default is one second. If it is negative,
 	// nothing is logged.
@@ -72,6 +77,7 @@ func (c Config) resolve() (cfg sched.Config, err error) {
 		MaxMachines: cmp.Or(c.MaxMachines, sched.DefaultMaxMachines),
 		QueueSize:   cmp.Or(c.QueueSize, sched.DefaultQueueSize),
 		StealAmount: c.Steal.of,
+		PollerYield: !c.DisablePollerYield && c.Policy != KernelThreads,
 		StallAfter:  cmp.Or(c.StallAfter, sched.DefaultStallAfter),
 		Logger:      c.Logger,
 		OnPanic:     adaptHandler(c.PanicHandler),

@@ -17,6 +17,9 @@ func (l *SpinLock) TryLock() bool { return l.held.CompareAndSwap(0, 1) }
 // Unlock releases l.
 func (l *SpinLock) Unlock() { l.held.Publish(0) }
 
+// Held reports whether l is locked.
+func (l *SpinLock) Held() bool { return l.held.Load() != 0 }
+
 // Await returns once the critical section in progress, if any, has ended.
 func (l *SpinLock) Await() {
 	var b Backoff

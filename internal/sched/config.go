@@ -27,6 +27,7 @@ type Config struct {
 	Procs       int
 	MaxMachines int
 	QueueSize   int
+	PollerYield bool
 	StealAmount func(queued int) int // from 1 to queued
 	StallAfter  time.Duration        // negative for never
 	Logger      *slog.Logger         // nil for slog's default

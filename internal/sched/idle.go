@@ -1,5 +1,7 @@
 package sched
 
+import "runtime"
+
 // No task may stay queued while a processor is idle and no machine is looking.
 //
 // Whoever queues a task does two things:
@@ -34,9 +36,10 @@ func (g *Group) announce() {
 	}
 }
 
-// rouse is Recheck. It also sees that some idle machine is watching the timers.
+// rouse is Recheck. It also sees that some idle machine is watching the timers
+// and sockets.
 func (rt *Runtime) rouse() {
-	if rt.wantsWake() && (rt.hasWork() || !rt.coverTimers()) {
+	if rt.wantsWake() && (rt.hasWork() || !rt.coverWaits()) {
 		rt.wake()
 	}
 }
@@ -90,7 +93,7 @@ func (rt *Runtime) wake() {
 	case rt.watcher.available():
 		rt.watcher.gift = p
 		rt.mu.Unlock()
-		rt.watcher.interrupt()
+		rt.interruptWatcher()
 	default:
 		m := rt.newMachine()
 		rt.mu.Unlock()
@@ -152,6 +155,10 @@ func (m *machine) sleep() *processor {
 	}
 	m.unannounced = false
 	rt.rouse()
+	if m.wokeGuest && watching { // it may be queued for this thread, which is about to block
+		m.wokeGuest = false
+		runtime.Gosched()
+	}
 	if watching {
 		return m.watch()
 	}

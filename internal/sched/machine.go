@@ -31,9 +31,11 @@ type machine struct {
 	carry entry // picked, but not startable from there
 	lost  bool  // p is no longer ours
 
-	spinning    bool // counted in rt.spinning
-	unannounced bool // it has queued tasks and owes a rouse
-	wokeGuest   bool // a goroutine may be waiting for this thread
+	spinning    bool          // counted in rt.spinning
+	unannounced bool          // it has queued tasks and owes a rouse
+	wokeGuest   bool          // a goroutine may be waiting for this thread
+	polled      bool          // its latest work came from the poller
+	events      []socketEvent // found as the watcher, and not yet acted on
 	patience    patience
 	sighting    sighting
 	loot        []entry
@@ -139,7 +141,9 @@ func (m *machine) dispatch(t *Task, e entry) {
 	l := p.lane
 	t.step(eventDispatch)
 	if e.task == nil {
-		t.fn, t.group, t.runIn, t.ran = e.fn, l.group, l.group, 0
+		if t.fn, t.ran = e.fn, 0; t.group != l.group {
+			t.group, t.runIn = l.group, l.group
+		}
 	}
 	if e.ticket.origin() != p.origin {
 		if e.ticket.origin() != 0 {
@@ -147,7 +151,9 @@ func (m *machine) dispatch(t *Task, e entry) {
 		}
 		e.ticket = e.ticket.from(p.origin)
 	}
-	t.ticket, t.m, t.lane = e.ticket, m, l
+	if t.ticket = e.ticket; t.m != m || t.lane != l { // each pointer written costs a barrier during collection
+		t.m, t.lane = m, l
+	}
 	p.running = t
 	l.counts.Switches++
 	if e.stamp != 0 {

@@ -194,7 +194,7 @@ func (mon *monitor) trim(now int64) {
 	}
 	if now >= mon.nextTrim {
 		mon.nextTrim = now + retireAfter
-		rt.crowded.Store(int(rt.want.Load()) > runtime.GOMAXPROCS(0))
+		rt.threads.Store(int32(runtime.GOMAXPROCS(0)))
 		rt.retireMachines(now - retireAfter)
 		rt.removeClosedGroups()
 		stacks = append(stacks, rt.unwantedStacks()...)

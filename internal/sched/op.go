@@ -31,6 +31,8 @@ const (
 	OpBlock
 	OpSubmit
 	OpRun
+	OpRead
+	OpWrite // follows OpRead, as Writing does Reading
 )
 
 var opNames = [...]string{
@@ -60,6 +62,8 @@ var opNames = [...]string{
 	OpBlock:         "block",
 	OpSubmit:        "submit",
 	OpRun:           "run",
+	OpRead:          "socket read",
+	OpWrite:         "socket write",
 }
 
 func (op Op) String() string { return opNames[op] }

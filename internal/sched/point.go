@@ -51,7 +51,7 @@ func (t *Task) attend(op Op, _ *Object) {
 		return
 	}
 	t.credit(elapsed)
-	sliceOver := m.tend(now)
+	sliceOver, _ := m.tend(now)
 	m.stopSpinning()
 	if sliceOver || p.turn.over || p.surplus() || t.lane.group != t.group {
 		switch {
@@ -111,8 +111,9 @@ func (m *machine) forgetPace() { m.stride, m.fuel = 0, 0 }
 
 // tend does what is due on a busy processor, and reports whether the running
 // task has used up its slice while others wait. m is in the scheduler.
-func (m *machine) tend(now int64) (sliceOver bool) {
+func (m *machine) tend(now int64) (sliceOver bool, after int64) {
 	p := m.p
+	now = m.yieldThread(now)
 	m.fireTimers(&p.timers, now)
 	if now >= p.nextVisit {
 		m.visit(now)
@@ -121,13 +122,16 @@ func (m *machine) tend(now int64) (sliceOver bool) {
 		p.renewTurn(now)
 	}
 	if now-p.slice < timeSlice || !p.lane.othersWait() {
-		return false
+		return false, now
 	}
 	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.lane.fresh.Len() > 0 && now-p.slice < familySlice {
+		return false, now
+	}
 	p.lane.endSlice()
-	p.mu.Unlock()
 	m.unannounced = true
-	return true
+	return true, now
 }
 
 // giveWay preempts t, which is in the scheduler. A task that has had a whole

@@ -30,6 +30,8 @@ type processor struct {
 	visited   int // the last processor that a visit looked at
 	nextSeen  int32
 	turn      turn
+	courtesy  courtesy
+	batch     *pollBatch
 
 	_       cacheLine
 	serving atomics.Pointer[lane] // lane, for those who do not hold mu
@@ -98,6 +100,7 @@ func (rt *Runtime) takeIdleProc(prefer *processor) *processor {
 	rt.idleCount.Add(-1)
 	p.held = true
 	rt.heldProcs++
+	busyProcs.Add(1)
 	rt.acquisitions++
 	if rt.dozing {
 		rt.dozing = false
@@ -110,6 +113,7 @@ func (rt *Runtime) takeIdleProc(prefer *processor) *processor {
 func (rt *Runtime) putIdleProc(p *processor) {
 	p.held = false
 	rt.heldProcs--
+	busyProcs.Add(-1)
 	if !p.surplus() {
 		rt.idleProcs = append(rt.idleProcs, p)
 		rt.idleCount.Add(1)

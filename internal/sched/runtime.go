@@ -24,15 +24,15 @@ type Runtime struct {
 	root    *Group
 	procs   atomics.Pointer[[]*processor] // only grows; replaced, never changed
 	want    atomics.Int32                 // how many of them are in use
-	crowded atomics.Bool                  // that is more than Go has threads for
+	threads atomics.Int32                 // GOMAXPROCS, as of lately
+	poller  atomics.Pointer[poller]
 	closing atomics.Bool
 	done    chan struct{}
 
-	_          cacheLine
-	idleCount  atomics.Int32 // len(idleProcs)
-	spinning   atomics.Int32
-	watchUntil atomics.Int64 // the watcher's deadline, or Never without one
-	_          cacheLine
+	_         cacheLine
+	idleCount atomics.Int32 // len(idleProcs)
+	spinning  atomics.Int32
+	_         cacheLine
 
 	mu           sharedLock
 	idleProcs    []*processor
@@ -81,7 +81,6 @@ func New(cfg Config) (*Runtime, error) {
 		rt.cfg.QueueSize = 0
 	}
 	rt.mu.rank, rt.fair.mu.rank, rt.stacks.mu.rank = rankRuntime, rankFair, rankStackPool
-	rt.watchUntil.Store(timers.Never)
 	rt.watcher.init()
 	rt.procs.Store(new([]*processor))
 	rt.root = rt.newGroup(RootName, Limits{Weight: DefaultWeight})
@@ -102,7 +101,7 @@ func (rt *Runtime) SetProcs(n int) {
 	if rt.cfg.OneProcessor {
 		n = 1
 	}
-	rt.crowded.Store(n > runtime.GOMAXPROCS(0))
+	rt.threads.Store(int32(runtime.GOMAXPROCS(0)))
 	rt.mu.Lock()
 	all := rt.processors()
 	for len(all) < n {

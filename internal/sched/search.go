@@ -12,14 +12,14 @@ func (m *machine) search() (e entry) {
 	p, now := m.p, m.rt.now()
 	m.hold(now)
 	if p.lane != nil {
-		if m.tend(now); p.turn.over || p.surplus() {
+		if _, now = m.tend(now); p.turn.over || p.surplus() {
 			p.endTurn(now)
 			m.unannounced = true
 		} else {
 			e = p.pop()
 		}
 	}
-	if e.ticket == 0 && !p.surplus() {
+	if e.ticket == 0 && (!p.surplus() || len(m.events) > 0) {
 		e = m.spin(now)
 	}
 	if e.ticket != 0 {
@@ -40,6 +40,9 @@ func (m *machine) spin(now int64) entry {
 		m.patience.judge(now)
 	}
 	giveUp := max(now, m.patience.until) + spinFor
+	if m.polled { // what comes next will wake it from the kernel just as soon
+		giveUp, m.polled = now, false
+	}
 	nextYield, pause := now+spinYield, 64
 	for {
 		if e := m.look(now); e.ticket != 0 {
@@ -51,14 +54,14 @@ func (m *machine) spin(now int64) entry {
 		if now >= giveUp || !m.startSpinning() {
 			return entry{}
 		}
-		if m.wokeGuest || now >= nextYield || m.rt.crowded.Load() {
+		if m.wokeGuest || now >= nextYield || m.rt.want.Load() > m.rt.threads.Load() {
 			runtime.Gosched()
 			m.wokeGuest, nextYield = false, now+spinYield
 		} else {
 			atomics.Pause(pause)
 			pause = min(2*pause, spinPause)
 		}
-		now = m.rt.now()
+		now = m.yieldThread(m.rt.now())
 	}
 }
 
@@ -66,6 +69,12 @@ func (m *machine) spin(now int64) entry {
 func (m *machine) look(now int64) (e entry) {
 	p, rt := m.p, m.rt
 	m.fireAllTimers(now)
+	if len(m.events) == 0 {
+		m.poll()
+	} else {
+		m.wakeSockets(m.events)
+		m.events = m.events[:0]
+	}
 	m.patience.update(now)
 	if p.lane != nil {
 		if !rt.fair.contested() {
@@ -107,6 +116,7 @@ func (m *machine) visit(now int64) {
 		p.mu.Unlock()
 	}
 	m.fireTimers(&m.rt.timers, now)
+	m.poll()
 	all, lanes := m.rt.processors(), own.group.allLanes()
 	for range min(visitWidth, len(all)) {
 		p.visited = (p.visited + 1) % len(all)

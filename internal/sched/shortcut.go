@@ -3,7 +3,7 @@ package sched
 import "github.com/gmp/gmp/internal/engine"
 
 // The commonest thing that tasks do is lock a channel and then either wake a
-// task into the next slot or switch to the one that is there. Locking the
+// task into the next slot or switch to its successor. Locking the
 // processor as well would double the atomic operations, which are most of the
 // cost. So for those two steps, the owner holds p.mu by Dekker's protocol, and
 // borrows the fence from the channel's lock:
@@ -70,20 +70,31 @@ func (t *Task) UnlockAndPark(on *Object, why Op) engine.Switch {
 	if m == nil {
 		return t.guest.wait
 	}
-	if m.holdsByClaim() && !t.stack.Pinned() {
-		// A task that last ran on this machine and lane needs little of dispatch.
-		if to := l.next; to != nil && l.nextStamp == 0 && to.stack.Asleep() && to.lane == l && to.m == m {
-			t.waitsOn = why
-			t.step(eventPark)
-			to.step(eventDispatch)
-			l.takeNext()
-			m.p.running = to
-			l.counts.Switches++
-			leave := t.stack.SwitchTo(&to.stack)
-			m.claim.Publish(0)
-			return leave
-		}
+	if !m.holdsByClaim() || t.stack.Pinned() {
+		m.claim.Publish(0)
+		return t.Park(why)
 	}
+	to := l.next
+	switch {
+	case to != nil && l.nextStamp == 0 && to.stack.Asleep() && to.lane == l && to.m == m:
+		// A task that last ran on this machine and lane needs little of dispatch.
+		to.step(eventDispatch)
+		l.takeNext()
+		m.p.running = to
+		l.counts.Switches++
+	case to == nil && l.fresh.Len() > 0 && len(m.p.stacks) > 0:
+		if to = m.p.takeStack(); to != nil {
+			m.dispatch(to, l.pop())
+			break
+		}
+		fallthrough
+	default:
+		m.claim.Publish(0)
+		return t.Park(why)
+	}
+	t.waitsOn = why
+	t.step(eventPark)
+	leave := t.stack.SwitchTo(&to.stack)
 	m.claim.Publish(0)
-	return t.Park(why)
+	return leave
 }

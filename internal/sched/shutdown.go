@@ -37,8 +37,14 @@ func (rt *Runtime) tryStop() bool {
 func (rt *Runtime) finishStop() {
 	rt.closeTimers()
 	rt.retireMachines(timers.Never)
-	rt.watcher.interrupt()
+	rt.interruptWatcher()
 	rt.goroutines.Wait()
+	if pl := rt.poller.Load(); pl != nil {
+		pl.Close()
+	}
+	for _, p := range rt.processors() {
+		p.courtesy.yielder.Close()
+	}
 	stacks := rt.unwantedStacks() // and this leaves all the rest in the pool, unused
 	rt.retireStacks(slices.Concat(stacks, rt.unwantedStacks(), rt.stacks.takeSpent()))
 	close(rt.done)

@@ -25,13 +25,20 @@ const (
 
 // Slices and the clock.
 const (
-	// timeSlice is how long a task, with those that it wakes and spawns, may keep
+	// timeSlice is how long a task, with those that it wakes, may keep
 	// others waiting. Guessed: a fifth of Go's, since a switch costs less.
 	timeSlice = 2 * millisecond
+	// familySlice replaces it while the task's own children are among those
+	// waiting. Measured: each slice that ends in a tree of tasks leaves a branch
+	// half done, whose stacks the collector must scan.
+	familySlice = 10 * millisecond
 	// clockInterval is the aim for the time between clock reads, and maxStride
 	// bounds the operations between them. Measured: a read costs ten operations.
 	clockInterval = 20 * microsecond
 	maxStride     = 128
+	// yieldInterval is how often a busy processor lets Go look at the network.
+	// Measured: a yield costs about 1% of this.
+	yieldInterval = 200 * microsecond
 	// coarseOp is the time per operation above which work is coarse: waking
 	// another processor costs little beside it. Measured.
 	coarseOp = 2 * microsecond

@@ -25,7 +25,9 @@ type Waiter[T any] struct {
 // Sole returns t's waiter for a wait that only one party can end.
 func Sole[T any](t *sched.Task) *Waiter[T] {
 	w := spare.Of[Waiter[T]](&t.Spares)
-	w.Task, w.OK = t, false
+	if w.OK = false; w.Task == nil {
+		w.Task = t
+	}
 	return w
 }
 

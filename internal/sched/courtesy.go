@@ -1,0 +1,44 @@
+package sched
+
+import (
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/netpoll"
+)
+
+// When machines keep all of Go's threads busy, ordinary goroutines, such as
+// net/http's, would wait tens of milliseconds for one. So each busy processor
+// yields its thread through Go's poller now and then.
+//
+// A yield lasts as long as the goroutines that it lets in, and a CPU-bound one
+// takes 10 ms. So that those cannot starve the runtime, a processor then works
+// for as long as its yield took before it yields again.
+type courtesy struct {
+	next    int64
+	yielder netpoll.Yielder
+}
+
+// busyProcs counts the processors held in every runtime of the process.
+var busyProcs atomics.Int32
+
+// yieldThread returns the time at which it is done. That time is nobody's. m is
+// in the scheduler.
+func (m *machine) yieldThread(now int64) int64 {
+	p, rt := m.p, m.rt
+	c := &p.courtesy
+	if now < c.next {
+		return now
+	}
+	if !rt.cfg.PollerYield || busyProcs.Load() < rt.threads.Load() { // an idle thread polls by itself
+		c.next = now + yieldInterval
+		return now
+	}
+	c.yielder.Yield()
+	after := rt.now()
+	took := after - now
+	c.next = after + max(yieldInterval, took)
+	p.mu.Lock()
+	p.now += took
+	p.slice += took
+	p.mu.Unlock()
+	return after
+}

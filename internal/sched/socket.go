@@ -1,0 +1,228 @@
+package sched
+
+import (
+	"errors"
+	"os"
+	"sync"
+
+	"github.com/gmp/gmp/internal/netpoll"
+	"github.com/gmp/gmp/internal/timers"
+)
+
+// A Side is one direction of a socket.
+type Side uint8
+
+const (
+	Reading Side = iota
+	Writing
+)
+
+// A Socket is the waiting half of a non-blocking descriptor. Its user makes the
+// system calls, and lets one caller at a time use each side:
+//
+//	Begin; then loop: try the call, and Wait if it would block.
+//
+// Each side is registered with the poller of whoever last waited on it, so a
+// socket belongs to no runtime and outlives any.
+type Socket struct {
+	Object // guards closed and sides
+	closed bool
+	sides  [2]side
+
+	binding sync.Mutex // held across epoll_ctl; guards the rest
+	fd      int
+	homes   [2]home
+}
+
+type side struct {
+	waiter   *Task
+	deadline int64
+	edge     bool // it has become ready since the last Begin or Wait
+	unusual  bool
+	bound    *Group // the root group of the runtime that watches it, or noGroup for guests
+}
+
+// A home is a side's registration. Sides with one poller share a token.
+type home struct {
+	poller *poller
+	token  netpoll.Token
+}
+
+// Init makes s the Socket for fd.
+func (s *Socket) Init(fd int) {
+	s.fd = fd
+	s.sides[Reading].deadline, s.sides[Writing].deadline = timers.Never, timers.Never
+}
+
+// Begin fails with ErrClosed or os.ErrDeadlineExceeded if a call on this side
+// should. Otherwise quiet says that the side is being watched for t, the caller,
+// and nothing has happened since the last Begin or Wait. So if the last read was
+// short, the next one would block, and the caller may Wait first. t may be nil.
+func (s *Socket) Begin(t *Task, which Side) (quiet bool, err error) {
+	side := &s.sides[which]
+	s.Lock()
+	defer s.Unlock()
+	quiet = !side.edge && !side.unusual && side.bound == domainOf(t)
+	side.edge = false
+	return quiet, s.check(t, side)
+}
+
+func (s *Socket) check(t *Task, side *side) error {
+	if s.closed {
+		return ErrClosed
+	}
+	if side.deadline != timers.Never && t.Now() >= side.deadline {
+		return os.ErrDeadlineExceeded
+	}
+	return nil
+}
+
+func domainOf(t *Task) *Group {
+	if t == nil || t.m == nil {
+		return noGroup
+	}
+	return t.m.rt.root
+}
+
+// Wait parks t, the caller, until the side may be ready. It fails as Begin does,
+// or with the poller's error. t may be nil.
+func (s *Socket) Wait(t *Task, which Side) error {
+	t = t.OrGuest()
+	defer t.Release()
+	side := &s.sides[which]
+	for s.Lock(); ; s.Lock() {
+		side.waiter = nil
+		err, edge, deadline := s.check(t, side), side.edge, side.deadline
+		if side.edge = edge && err != nil; edge || err != nil {
+			s.Unlock()
+			return err
+		}
+		if side.bound != domainOf(t) {
+			s.Unlock()
+			if err := s.bind(t, which); err != nil {
+				return err
+			}
+			continue
+		}
+		t.Open()
+		side.waiter = t
+		s.Unlock()
+		t.SetDeadline(deadline)
+		t.Park(OpRead + Op(which))()
+		if t.Resume(); deadline != timers.Never {
+			t.ClearDeadline()
+		}
+	}
+}
+
+// notify returns the waiters that the caller must ready.
+func (s *Socket) notify(ready netpoll.Readiness) (woken [2]*Task) {
+	s.Lock()
+	defer s.Unlock()
+	for i := range s.sides {
+		if side := &s.sides[i]; ready&(netpoll.Readable<<i) != 0 {
+			side.edge, side.unusual = true, side.unusual || ready&netpoll.Unusual != 0
+			woken[i] = side.claim()
+		}
+	}
+	return woken
+}
+
+func (side *side) claim() *Task {
+	if t := side.waiter; t != nil && t.Claim(1) {
+		return t
+	}
+	return nil
+}
+
+// SetDeadline sets when calls on a side time out, as a reading of the clock, or
+// timers.Never. It fails only with ErrClosed. t is the caller, and may be nil.
+func (s *Socket) SetDeadline(t *Task, which Side, when int64) error {
+	side := &s.sides[which]
+	var woken *Task
+	s.Lock()
+	closed := s.closed
+	if when < side.deadline { // the waiter would oversleep
+		woken = side.claim()
+	}
+	side.deadline = when
+	if s.Unlock(); woken != nil {
+		t.Ready(woken)
+	}
+	if closed {
+		return ErrClosed
+	}
+	return nil
+}
+
+// Close wakes the waiters and leaves the pollers. The caller closes the descriptor
+// once nobody is using it. A second Close fails with ErrClosed. t may be nil.
+func (s *Socket) Close(t *Task) error {
+	s.Lock()
+	closed := s.closed
+	s.closed = true
+	woken := [2]*Task{s.sides[Reading].claim(), s.sides[Writing].claim()}
+	if s.Unlock(); closed {
+		return ErrClosed
+	}
+	s.binding.Lock()
+	s.leaveHome(Reading)
+	s.leaveHome(Writing)
+	s.binding.Unlock()
+	for _, u := range woken {
+		if u != nil {
+			t.Ready(u)
+		}
+	}
+	return nil
+}
+
+// bind moves a side to the poller for t. If the side is ready, that reports it.
+func (s *Socket) bind(t *Task, which Side) (err error) {
+	s.binding.Lock()
+	defer s.binding.Unlock()
+	s.Lock()
+	closed := s.closed
+	s.sides[which].bound = nil
+	if s.Unlock(); closed {
+		return ErrClosed
+	}
+	s.leaveHome(which)
+	var pl *poller
+	if t.m != nil {
+		pl, err = t.m.rt.openPoller()
+	} else {
+		guestPoller.Lock()
+		defer guestPoller.Unlock()
+		pl, err = openGuestPoller()
+	}
+	if err != nil {
+		return err
+	}
+	want, token := netpoll.Readable<<which, netpoll.Token{}
+	if other := s.homes[1-which]; other.poller == pl {
+		want, token = netpoll.Readable|netpoll.Writable, other.token
+	}
+	if token, err = pl.Watch(s.fd, token, want, s); err != nil {
+		return err
+	}
+	s.homes[which] = home{pl, token}
+	s.Lock()
+	s.sides[which].bound = domainOf(t)
+	s.Unlock()
+	return nil
+}
+
+func (s *Socket) leaveHome(which Side) {
+	h := s.homes[which]
+	if s.homes[which] = (home{}); h.poller == nil {
+		return
+	}
+	var want netpoll.Readiness
+	if s.homes[1-which].poller == h.poller {
+		want = netpoll.Readable << (1 - which)
+	}
+	if _, err := h.poller.Watch(s.fd, h.token, want, s); !errors.Is(err, os.ErrClosed) && !h.poller.Watching() {
+		h.poller.Interrupt() // so that the guests' poller can end
+	}
+}
