@@ -118,7 +118,7 @@ const (
 	maxDebt   = 100 * millisecond
 	// A group over its cap pauses until it has earned minPause of its allowance,
 	// but for no longer than maxPause. It can save up capBurst of it. Guessed.
-	minPause = 2 * millisecond
+	minPause = 10 * millisecond
 	maxPause = 100 * millisecond
-	capBurst = 20 * millisecond
+	capBurst = 30 * millisecond
 )
