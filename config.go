@@ -74,6 +74,7 @@ func (c Config) resolve() (cfg sched.Config, err error) {
 	}
 	cfg = sched.Config{
 		Parts:       c.Policy.parts(),
+		Policy:      c.Policy.String(),
 		MaxMachines: cmp.Or(c.MaxMachines, sched.DefaultMaxMachines),
 		QueueSize:   cmp.Or(c.QueueSize, sched.DefaultQueueSize),
 		StealAmount: c.Steal.of,

@@ -2,6 +2,7 @@ package gmp_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -100,6 +101,7 @@ func inChild(t *testing.T, f func()) (string, error) {
 		os.Exit(0)
 	}
 	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout="+(2*patience).String())
+	cmd.Args = append(cmd.Args, fmt.Sprint("-test.short=", testing.Short()))
 	cmd.Env = append(os.Environ(), variable+"="+t.Name())
 	out, err := cmd.CombinedOutput()
 	return string(out), err

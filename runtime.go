@@ -30,9 +30,16 @@ func New(config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, fmt.Errorf("gmp: %w", err)
 	}
-	s, err := sched.New(cfg)
+	if _, err := engine.Choose(); err != nil {
+		return nil, fmt.Errorf("gmp: %w", err)
+	}
+	traceFile, err := createTraceFile()
 	if err != nil {
 		return nil, fmt.Errorf("gmp: %w", err)
+	}
+	s := sched.New(cfg)
+	if traceFile != nil {
+		s.TraceToFile(traceFile)
 	}
 	rt := &Runtime{sched: s, maxMachines: cfg.MaxMachines}
 	rt.root = &Group{rt: rt, sched: s.Root(), config: GroupConfig{Name: sched.RootName}}
@@ -57,12 +64,7 @@ var defaultRuntime = sync.OnceValue(func() *Runtime {
 // portable engine is used if $GMPENGINE asks for it, with the build tag purego,
 // on architectures other than amd64 and arm64, and if a start-up check of Go's
 // internals fails.
-func Engine() string {
-	if fast, _ := engine.Choose(); fast {
-		return "fast"
-	}
-	return "portable"
-}
+func Engine() string { return engine.Name() }
 
 // Go starts f as a task in the root group. It returns [ErrClosed] once Shutdown
 // has begun, unless the caller is one of the runtime's tasks.

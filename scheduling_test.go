@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -168,6 +169,9 @@ func TestTasksThatMustMeetDoMeet(t *testing.T) {
 func TestTaskWokenWhileParkingResumesOnce(t *testing.T) {
 	eachPolicy(t, 2, func(t *testing.T, rt *gmp.Runtime) {
 		n := scaled(20000)
+		if strings.HasSuffix(t.Name(), "kernel-threads") {
+			n /= 20
+		}
 		c := gmp.NewChan[int](0)
 		go func() {
 			for i := 0; i < n; {

@@ -10,24 +10,35 @@ import (
 	"runtime/debug"
 	"runtime/pprof"
 	"slices"
+	"sync"
 )
 
 // calibrate finds the layout of a goroutine's record by experiment, so that no
 // table of Go versions is needed: it puts goroutines in known states and keeps
 // the offsets that agree. It fails unless exactly one is left for each field.
 func calibrate() error {
-	result := make(chan error)
-	go func() { // not the caller, which may be locked to its thread
-		var err error
-		for range 5 { // the collector can stop a probe at the wrong moment
-			if found, err = measure(); err == nil {
-				err = checkSeats()
-				break
-			}
+	// The collector can stop a probe at the wrong moment, and numbers can coincide,
+	// so a result counts only when it has come three times in a row.
+	err, agreed := errors.New("the experiments disagree"), 0
+	for range 50 {
+		var attempt sync.WaitGroup
+		var latest layout
+		var failure error
+		attempt.Go(func() { latest, failure = measure() }) // not the caller, which may be locked to its thread
+		if attempt.Wait(); failure != nil {
+			err = failure
+			continue
 		}
-		result <- err
-	}()
-	return <-result
+		if latest != found {
+			found, agreed = latest, 0
+		}
+		if agreed++; agreed == 3 {
+			attempt.Go(func() { err = checkSeats() })
+			attempt.Wait()
+			break
+		}
+	}
+	return err
 }
 
 func measure() (l layout, err error) {
@@ -42,6 +53,8 @@ func measure() (l layout, err error) {
 		func() { pprof.SetGoroutineLabels(labelled) }, func() { pprof.SetGoroutineLabels(plain) })
 	fault := follows(offsets(1), flag,
 		func() { debug.SetPanicOnFault(true) }, func() { debug.SetPanicOnFault(false) })
+	self := GoroutineID()
+	id := keep(offsets(8), func(offset uintptr) bool { return uint64(wordAt(g, offset)) == self })
 	status := keep(offsets(4), func(offset uintptr) bool { return statusAt(g, offset) == running })
 	status, reason, ordinary := observeWaits(status)
 
@@ -58,6 +71,7 @@ func measure() (l layout, err error) {
 		locked:   only("locked thread", locked),
 		labels:   only("profiler labels", labels),
 		fault:    only("panic-on-fault flag", fault),
+		id:       only("number", id),
 		ordinary: ordinary,
 	}
 	return l, err

@@ -41,6 +41,14 @@ func Choose() (fast bool, err error) {
 
 var chooseOnce sync.Once
 
+// Name returns "fast" or "portable".
+func Name() string {
+	if fast, _ := Choose(); fast {
+		return "fast"
+	}
+	return "portable"
+}
+
 // Fast reports whether the fast engine is in use, or none has been chosen yet.
 func Fast() bool { return !portable.Load() }
 

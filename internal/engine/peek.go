@@ -11,12 +11,18 @@ import (
 // moves and is never freed, but it is reused.
 func getg() unsafe.Pointer
 
+// walkFrames follows frame pointers, within the caller's stack. It is assembly so
+// that the stack cannot move meanwhile.
+//
+//go:noescape
+func walkFrames(pcs *[8]uintptr)
+
 // Self returns a Registry key for the calling goroutine.
 func Self() Key { return Key(uintptr(getg())) }
 
 // A layout says where things are in a goroutine's record, in bytes.
 type layout struct {
-	status, reason, locked, labels, fault uintptr
+	status, reason, locked, labels, fault, id uintptr
 
 	ordinary uint64 // the set of wait reasons that user code causes
 }
@@ -50,6 +56,13 @@ func (r *goroutine) bind() {
 	if !portable.Load() {
 		atomic.StorePointer(&r.g, getg())
 	}
+}
+
+func (r *goroutine) id() uint64 {
+	if g := atomic.LoadPointer(&r.g); g != nil {
+		return uint64(wordAt(g, found.id))
+	}
+	return 0
 }
 
 func (r *goroutine) locked() bool { return wordAt(r.g, found.locked) != 0 }

@@ -9,8 +9,11 @@ func Self() Key { return 0 }
 
 func calibrate() error { return errors.New("built without the fast engine") }
 
+func walkFrames(*[8]uintptr) {}
+
 type goroutine struct{}
 
+func (*goroutine) id() uint64     { return 0 }
 func (*goroutine) bind()          {}
 func (*goroutine) locked() bool   { return false }
 func (*goroutine) settle()        {}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"iter"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -62,6 +63,33 @@ func (r *Registry[T]) Set(v *T) {
 		r.byID.Delete(GoroutineID())
 	default:
 		r.byID.Store(GoroutineID(), v)
+	}
+}
+
+// All yields every value and, on the portable engine, its goroutine's number.
+func (r *Registry[T]) All(yield func(v *T, goroutineID uint64) bool) {
+	if portable.Load() {
+		r.byID.Range(func(id, v any) bool { return yield(v.(*T), id.(uint64)) })
+		return
+	}
+	for n := range present(r.root[:]) {
+		for l := range present(n[:]) {
+			for v := range present(l[:]) {
+				if !yield(v, 0) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func present[T any](slots []atomic.Pointer[T]) iter.Seq[*T] {
+	return func(yield func(*T) bool) {
+		for i := range slots {
+			if v := slots[i].Load(); v != nil && !yield(v) {
+				return
+			}
+		}
 	}
 }
 

@@ -129,3 +129,17 @@ func (s *Stack) Settle() {
 		s.self.settle()
 	}
 }
+
+// Callers fills pcs with the return addresses at the top of s, the caller's stack.
+// The fast engine takes a few nanoseconds, and may include some of its own.
+func (s *Stack) Callers(pcs *[8]uintptr) {
+	if s.gate == nil && !s.self.locked() { // C frames, in a callback, may have no frame pointers
+		walkFrames(pcs)
+	} else {
+		runtime.Callers(2, pcs[:])
+	}
+}
+
+// GoroutineID returns the number of s's goroutine in stack traces. It is 0 if that
+// has not run yet, and on the portable engine, where Registry.All has it.
+func (s *Stack) GoroutineID() uint64 { return s.self.id() }

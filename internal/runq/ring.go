@@ -27,6 +27,15 @@ func (r *Ring[T]) Extend() *T {
 	return r.slot(r.tail - 1)
 }
 
+// PushOldest adds an item at the other end.
+func (r *Ring[T]) PushOldest(v T) {
+	if r.Len() == len(r.slots) {
+		r.grow()
+	}
+	r.head--
+	*r.slot(r.head) = v
+}
+
 func (r *Ring[T]) grow() {
 	old := *r
 	r.slots = make([]T, max(4, 2*len(old.slots)))
@@ -56,3 +65,9 @@ func (r *Ring[T]) PopNewest() (v T) {
 
 // At returns the i'th oldest item.
 func (r *Ring[T]) At(i int) T { return *r.slot(r.head + uint32(i)) }
+
+// All yields the items, oldest first.
+func (r *Ring[T]) All(yield func(T) bool) {
+	for i := r.head; i != r.tail && yield(*r.slot(i)); i++ {
+	}
+}

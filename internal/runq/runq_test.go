@@ -16,6 +16,9 @@ func TestRingMatchesASliceAcrossIndexWrap(t *testing.T) {
 		for i := 1; i < 500; i++ {
 			got, expected := 0, 0
 			switch choice := random.IntN(4); {
+			case i%7 == 0:
+				r.PushOldest(i)
+				want = slices.Insert(want, 0, i)
 			case choice < 2 || len(want) == 0:
 				r.Push(i)
 				want = append(want, i)

@@ -24,6 +24,7 @@ const MaxProcs = 4096
 // Config is complete and valid: package gmp has applied defaults and checks.
 type Config struct {
 	Parts
+	Policy      string
 	Procs       int
 	MaxMachines int
 	QueueSize   int

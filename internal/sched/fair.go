@@ -59,6 +59,12 @@ func (f *fairQueue) unlock() {
 func (f *fairQueue) contested() bool { return f.backlog.Load() > 0 }
 
 // list notes that g has work.
+func (g *Group) list() {
+	if !g.listed.Load() {
+		g.rt.fair.list(g)
+	}
+}
+
 func (f *fairQueue) list(g *Group) {
 	f.mu.Lock()
 	defer f.unlock()

@@ -3,6 +3,7 @@ package sched
 import (
 	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/runq"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // A globalQueue holds a group's tasks that belong to no processor: those from
@@ -29,7 +30,7 @@ func (q *globalQueue) unlock() {
 
 // inject queues e from outside any processor. A new task (one with no ticket)
 // that is refusable is refused once the group or the runtime is closing.
-func (g *Group) inject(e entry, refusable bool) error {
+func (g *Group) inject(e entry, why cause, refusable bool) error {
 	q, rt := &g.global, g.rt
 	timed := g != rt.root || rt.wantsWake()
 	q.mu.Lock()
@@ -40,6 +41,9 @@ func (g *Group) inject(e entry, refusable bool) error {
 		}
 		e.ticket = q.tickets.take(&rt.ticketBlocks, 0)
 		q.spawned++
+	}
+	if tr := rt.tracer.Load(); tr != nil && why.kind != 0 {
+		tr.record(why.event(e, g, trace.Global))
 	}
 	e.stamp = q.sampler.stamp(rt, timed)
 	q.entries.Push(e)
@@ -52,8 +56,10 @@ func (g *Group) inject(e entry, refusable bool) error {
 func (l *lane) spill() {
 	q := &l.group.global
 	q.mu.Lock()
-	for range (l.len() + 1) / 2 {
-		q.entries.Push(l.popOldest())
+	n := (l.len() + 1) / 2
+	l.p.traceBatch(trace.Spill, n)
+	for range n {
+		q.entries.Push(l.traceMove(l.popOldest(), trace.Global))
 	}
 	q.unlock()
 	l.counts.Spills++
@@ -75,8 +81,9 @@ func (l *lane) fetch() bool {
 	q.mu.Lock()
 	queued := q.entries.Len()
 	n := min(queued, queued/int(l.p.rt.want.Load())+1, room, globalBatch)
+	l.p.traceBatch(trace.Fetch, n)
 	for range n {
-		l.queue.Push(q.entries.Pop())
+		l.queue.Push(l.traceMove(q.entries.Pop(), trace.Queue))
 	}
 	q.unlock()
 	l.size.Publish(int32(l.len()))

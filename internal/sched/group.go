@@ -26,6 +26,7 @@ type Group struct {
 	OnPanic func(Recovered) // set before the group's first task
 
 	rt     *Runtime
+	id     uint32
 	labels context.Context
 	lanes  atomics.Pointer[[]*lane] // replaced, never changed
 	listed atomics.Bool             // the fair queue knows that it may have work
@@ -61,6 +62,7 @@ func (g *Group) addLane(l *lane) {
 type groupSet struct {
 	mu        sync.Mutex
 	all       []*Group
+	made      uint32
 	removed   Usage // the totals of groups that are gone
 	anyClosed atomics.Bool
 }
@@ -89,6 +91,11 @@ func (rt *Runtime) newGroup(name string, limits Limits) *Group {
 	rt.groups.mu.Lock()
 	defer rt.groups.mu.Unlock()
 	rt.groups.all = append(rt.groups.all, g)
+	g.id = rt.groups.made
+	rt.groups.made++
+	if tr := rt.tracer.Load(); tr != nil {
+		tr.nameGroup(g)
+	}
 	return g
 }
 

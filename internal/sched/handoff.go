@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // A hand-off takes a processor from a machine that is blocked in a task. It is
@@ -24,7 +25,7 @@ const (
 
 // handOff makes p idle if t is running on it, and wakes a machine if there is
 // work. It returns false if the machine limit forbids that.
-func (rt *Runtime) handOff(p *processor, t *Task, c cost) bool {
+func (rt *Runtime) handOff(p *processor, t *Task, c cost, why trace.Blockage) bool {
 	now := rt.now()
 	rt.mu.Lock()
 	if c == oneThread && !rt.roomForThread(now) {
@@ -38,7 +39,8 @@ func (rt *Runtime) handOff(p *processor, t *Task, c cost) bool {
 		p.running = nil
 		m.alarm.Publish(ringing)
 		p.lane.counts.Handoffs++
-		rt.detached.add(m, t, c == unavoidable)
+		p.traceLocked(trace.Event{Kind: trace.Handoff, Task: t.ticket.ID(), Aux: m.id, Detail: why})
+		rt.detached.add(m, t, c == unavoidable, now)
 	}
 	p.mu.Unlock()
 	detached := len(rt.detached.machines) + rt.detached.stranded
@@ -59,7 +61,7 @@ func (rt *Runtime) handOff(p *processor, t *Task, c cost) bool {
 func (t *Task) Detach() {
 	if rt := t.m.rt; rt.cfg.Handoff {
 		t.readClock()
-		rt.handOff(t.m.p, t, oneThread)
+		rt.handOff(t.m.p, t, oneThread, trace.Announced)
 	}
 }
 
@@ -80,15 +82,16 @@ func (t *Task) regain() {
 	rt.mu.Unlock()
 	t.step(eventReady)
 	if p == nil {
-		g.inject(t.entry(), false)
+		g.inject(t.entry(), cause{kind: trace.Return}, false)
 		t.Park(OpBlock)()
 		t.Resume()
 		return
 	}
 	t.step(eventPark)
-	m.acquire(p)
+	m.acquire(p, t)
 	p.beginTurn(g, rt.now())
 	p.mu.Lock()
+	p.traceTick()
 	m.dispatch(t, t.entry())
 	p.mu.Unlock()
 }
@@ -109,11 +112,12 @@ type absence struct {
 	task   *Task
 	group  *Group
 	pinned bool
+	since  int64
 }
 
-func (d *detachedSet) add(m *machine, t *Task, pinned bool) {
+func (d *detachedSet) add(m *machine, t *Task, pinned bool, now int64) {
 	d.machines = append(d.machines, m)
-	m.absence = absence{len(d.machines), t, t.group, pinned}
+	m.absence = absence{len(d.machines), t, t.group, pinned, now}
 	t.group.blocked++
 }
 

@@ -1,6 +1,10 @@
 package sched
 
-import "runtime"
+import (
+	"runtime"
+
+	"github.com/gmp/gmp/internal/trace"
+)
 
 // No task may stay queued while a processor is idle and no machine is looking.
 //
@@ -28,10 +32,7 @@ func (rt *Runtime) wantsWake() bool { return rt.idleCount.Load() > 0 && rt.spinn
 
 // announce is Check, for a task just queued in g.
 func (g *Group) announce() {
-	if !g.listed.Load() {
-		g.rt.fair.list(g)
-	}
-	if g.rt.wantsWake() && !g.barred.Load() {
+	if g.list(); g.rt.wantsWake() && !g.barred.Load() {
 		g.rt.wake()
 	}
 }
@@ -130,11 +131,15 @@ func (m *machine) sleep() *processor {
 	rt := m.rt
 	rt.mu.Lock()
 	rt.detached.remove(m)
+	sleep := trace.Event{Kind: trace.Sleep, Aux: m.id}
 	if p := m.p; !m.lost {
 		p.mu.Lock()
 		p.setOwner(nil)
+		p.traceLocked(sleep)
 		p.mu.Unlock()
 		rt.putIdleProc(p)
+	} else {
+		rt.tracer.Load().record(sleep)
 	}
 	if m.spinning {
 		m.spinning = false

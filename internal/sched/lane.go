@@ -4,6 +4,7 @@ import (
 	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/histogram"
 	"github.com/gmp/gmp/internal/runq"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // A lane is the local run queue of one processor for one group. Its methods
@@ -99,9 +100,17 @@ func (l *lane) popOldest() entry {
 // endSlice takes away the head start of the running task's successors.
 func (l *lane) endSlice() {
 	l.demoteNext()
+	l.p.traceBatch(trace.Demote, l.fresh.Len())
 	for l.fresh.Len() > 0 {
-		l.queue.Push(l.fresh.PopNewest())
+		l.queue.Push(l.traceMove(l.fresh.PopNewest(), trace.Queue))
 	}
+}
+
+// all yields every task in l, and where it is.
+func (l *lane) all(yield func(trace.Place, entry) bool) {
+	more := l.next == nil || yield(trace.Next, l.next.entry())
+	l.fresh.All(func(e entry) bool { more = more && yield(trace.Fresh, e); return more })
+	l.queue.All(func(e entry) bool { more = more && yield(trace.Queue, e); return more })
 }
 
 // recordDelay notes how long a stamped entry was queued.

@@ -13,6 +13,7 @@ const (
 	rankProcessor
 	rankGlobalQueue
 	rankStackPool
+	rankTracer
 )
 
 // A lock is a spin lock with a rank.

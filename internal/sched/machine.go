@@ -8,6 +8,7 @@ import (
 
 	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // A machine is a flow of execution. Its fields belong to whichever stack it is
@@ -17,11 +18,12 @@ type machine struct {
 
 	// A scheduling point is slow when fuel is below the alarm.
 	fuel  int32
-	alarm atomics.Word // 0 or ringing; written under p.mu, by anyone
+	alarm atomics.Word // written under p.mu, by anyone
 	claim atomics.Word // see shortcut.go
 
 	stride int32 // the fuel given at the last clock read
 	coarse int32 // how many more clock reads its work counts as coarse
+	id     uint32
 	p      *processor
 	rt     *Runtime
 	random rand.PCG
@@ -47,13 +49,27 @@ type machine struct {
 	_         cacheLine
 }
 
-const ringing = math.MaxInt32
+// Values of the alarm besides zero.
+const (
+	ringing = math.MaxInt32
+	tracing = -1 // silent, but rules out the shortcuts, which record nothing
+)
+
+// silenceAlarm needs p.mu.
+func (m *machine) silenceAlarm() {
+	if m.p.trace != nil {
+		m.alarm.Publish(tracing)
+	} else {
+		m.alarm.Publish(0)
+	}
+}
 
 // newMachine counts a machine that the caller must start. The caller holds rt.mu.
 func (rt *Runtime) newMachine() *machine {
-	m := &machine{rt: rt, wake: make(chan *processor, 1)}
+	m := &machine{id: rt.machinesMade, rt: rt, wake: make(chan *processor, 1)}
 	m.random.Seed(rt.seeds.Uint64(), rt.seeds.Uint64())
 	rt.machines++
+	rt.machinesMade++
 	rt.goroutines.Add(1)
 	return m
 }
@@ -64,7 +80,7 @@ func (m *machine) main(p *processor) {
 	m.base.Adopt(m.rt.kind)
 	for ; p != nil; p = m.sleep() {
 		m.spinning = true
-		m.acquire(p)
+		m.acquire(p, nil)
 		m.work()
 	}
 	m.end()
@@ -86,25 +102,32 @@ func (m *machine) work() {
 func (m *machine) end() {
 	m.rt.mu.Lock()
 	m.rt.machines--
+	m.rt.tracer.Load().record(trace.Event{Kind: trace.Retire, Aux: m.id})
 	m.rt.mu.Unlock()
 	m.rt.goroutines.Done()
 }
 
-// acquire makes m the owner of p, which has just left the idle list.
-func (m *machine) acquire(p *processor) {
+// acquire makes m the owner of p, which has just left the idle list. t is the
+// task that it is in, if any.
+func (m *machine) acquire(p *processor, t *Task) {
 	now := m.rt.now()
 	p.mu.Lock()
-	m.own(p)
+	m.own(p, t)
 	p.now = now
 	p.mu.Unlock()
 }
 
 // own needs p.mu.
-func (m *machine) own(p *processor) {
+func (m *machine) own(p *processor, t *Task) {
 	m.p, m.lost = p, false
 	p.setOwner(m)
-	m.alarm.Publish(0)
+	m.silenceAlarm()
 	m.forgetPace()
+	e := trace.Event{Kind: trace.Acquire, Aux: m.id}
+	if t != nil {
+		e.Task, e.Detail = t.ticket.ID(), 1
+	}
+	p.traceLocked(e)
 }
 
 // run switches from the base to e, and returns when some task switches back.
@@ -114,6 +137,7 @@ func (m *machine) run(e entry) {
 	for {
 		p.mu.Lock()
 		if t := p.stackFor(e); t != nil {
+			p.traceTick()
 			m.dispatch(t, e)
 			leave := m.base.SwitchTo(&t.stack)
 			p.mu.Unlock()
@@ -141,7 +165,7 @@ func (m *machine) dispatch(t *Task, e entry) {
 	l := p.lane
 	t.step(eventDispatch)
 	if e.task == nil {
-		if t.fn, t.ran = e.fn, 0; t.group != l.group {
+		if t.fn, t.ran, t.ranAtSlice = e.fn, 0, 0; t.group != l.group {
 			t.group, t.runIn = l.group, l.group
 		}
 	}
@@ -158,5 +182,8 @@ func (m *machine) dispatch(t *Task, e entry) {
 	l.counts.Switches++
 	if e.stamp != 0 {
 		l.recordDelay(e.stamp)
+	}
+	if p.trace != nil {
+		p.traceRun(t)
 	}
 }

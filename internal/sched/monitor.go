@@ -8,6 +8,7 @@ import (
 
 	"github.com/gmp/gmp/internal/engine"
 	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // The monitor is a goroutine that does what machines cannot do for themselves:
@@ -168,7 +169,7 @@ func (mon *monitor) handOffIfBlocked(p *processor, r *record, now int64) {
 		return
 	}
 	r.polls = 0
-	if r.refused = !mon.rt.handOff(p, t, c); !r.refused && wanted {
+	if r.refused = !mon.rt.handOff(p, t, c, trace.Noticed); !r.refused && wanted {
 		r.polls = watchPolls
 		mon.unsure, mon.lastHandoff = max(mon.unsure/2, unsureFloor), now
 	}

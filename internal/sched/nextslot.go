@@ -1,5 +1,7 @@
 package sched
 
+import "github.com/gmp/gmp/internal/trace"
+
 // The next slot holds the task that the running one woke last. The waker is
 // likely to park soon, so running that task next, here, is both the quickest
 // way to run it and the kindest to the cache.
@@ -27,7 +29,8 @@ func (l *lane) takeNext() entry {
 
 func (l *lane) demoteNext() {
 	if l.next != nil {
-		l.push(&l.queue, l.takeNext())
+		l.p.traceBatch(trace.Demote, 1)
+		l.push(&l.queue, l.traceMove(l.takeNext(), trace.Queue))
 	}
 }
 
@@ -70,7 +73,7 @@ func (m *machine) stealNext(now int64) (e entry) {
 		m.loot = append(m.loot, seen.lane.takeNext())
 	}
 	seen.lane.p.mu.Unlock()
-	return m.keepLoot(seen.lane)
+	return m.keepLoot(seen.lane, trace.Next)
 }
 
 func (m *machine) sightNext(now int64) sighting {

@@ -3,6 +3,7 @@ package sched
 import (
 	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // Park suspends t, the caller, until exactly one call of Ready, which may come
@@ -17,13 +18,17 @@ func (t *Task) Park(why Op) engine.Switch {
 	if m == nil {
 		return t.guest.wait
 	}
-	t.waitsOn = why
 	t.step(eventPark)
-	if t.stack.Pinned() {
-		return t.parkPinned()
-	}
 	p := m.p
 	p.mu.Lock()
+	t.waitsOn, t.parkedAt = why, p.now
+	if p.trace != nil {
+		p.tracePark(t)
+	}
+	if t.stack.Pinned() {
+		p.mu.Unlock()
+		return t.parkPinned()
+	}
 	if p.owner != m {
 		return t.toBase()
 	}
@@ -83,13 +88,14 @@ func (t *Task) Ready(u *Task) {
 	p.mu.Lock()
 	if p.owner != m {
 		p.mu.Unlock()
-		u.runIn.inject(u.entry(), false)
+		u.runIn.inject(u.entry(), cause{trace.Ready, t.ticket}, false)
 		return
 	}
 	coarse, displaced := m.coarse > 0, l.next != nil
 	if displaced {
 		l.demoteNext()
 	}
+	l.traceQueued(cause{trace.Ready, t.ticket}, u.ticket, trace.Next)
 	l.putNext(u, l.sampler.stamp(m.rt, coarse))
 	p.mu.Unlock()
 	if displaced || coarse {
@@ -108,11 +114,12 @@ func (t *Task) readyElsewhere(u *Task) {
 	}
 	u.step(eventReady)
 	g := u.runIn
+	why := causedBy(trace.Ready, t, g.rt)
 	if onMachine && t.m.rt == g.rt {
-		t.m.enqueue(g, u.entry())
+		t.m.enqueue(g, u.entry(), why)
 		g.announce()
 	} else {
-		g.inject(u.entry(), false)
+		g.inject(u.entry(), why, false)
 	}
 }
 
@@ -120,12 +127,12 @@ func (t *Task) entry() entry { return entry{task: t, ticket: t.ticket} }
 
 // enqueue adds e to the back of the local queue for g, and gives it a ticket if
 // it is new. The caller announces it.
-func (m *machine) enqueue(g *Group, e entry) {
+func (m *machine) enqueue(g *Group, e entry, why cause) {
 	p := m.p
 	p.mu.Lock()
 	if p.owner != m {
 		p.mu.Unlock()
-		g.inject(e, false)
+		g.inject(e, why, false)
 		return
 	}
 	if g.removed {
@@ -136,6 +143,7 @@ func (m *machine) enqueue(g *Group, e entry) {
 		e.ticket = l.newTicket()
 	}
 	e.stamp = l.sampler.stamp(m.rt, m.coarse > 0 || l != p.lane)
+	l.traceQueued(why, e.ticket, trace.Queue)
 	l.push(&l.queue, e)
 	p.mu.Unlock()
 }

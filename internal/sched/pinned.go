@@ -1,6 +1,9 @@
 package sched
 
-import "github.com/gmp/gmp/internal/engine"
+import (
+	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/trace"
+)
 
 // A task that is locked to its thread cannot switch stacks. So it parks with its
 // machine, and the processor moves instead: it is handed off when the task
@@ -8,7 +11,7 @@ import "github.com/gmp/gmp/internal/engine"
 
 func (t *Task) parkPinned() engine.Switch {
 	m := t.m
-	m.rt.handOff(m.p, t, unavoidable)
+	m.rt.handOff(m.p, t, unavoidable, trace.Pinned)
 	t.stack.Stay()
 	t.pinned.Publish(1)
 	return func() bool { return <-m.wake != nil }
@@ -23,7 +26,8 @@ func (m *machine) lendProcessor(e entry) {
 	rt.detached.remove(to)
 	rt.mu.Unlock()
 	p.mu.Lock()
-	to.own(p)
+	p.traceLocked(trace.Event{Kind: trace.Sleep, Aux: m.id})
+	to.own(p, t)
 	to.dispatch(t, e)
 	p.mu.Unlock()
 	m.lost = true
@@ -36,9 +40,9 @@ func (m *machine) lendProcessor(e entry) {
 func (t *Task) strand() {
 	m := t.m
 	rt := m.rt
-	rt.handOff(m.p, t, unavoidable)
+	rt.handOff(m.p, t, unavoidable, trace.Pinned)
 	m.p.mu.Lock()
-	t.lane.counts.Completed++
+	t.complete()
 	m.p.mu.Unlock()
 	rt.mu.Lock()
 	rt.detached.remove(m)

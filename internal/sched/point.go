@@ -80,7 +80,7 @@ func (m *machine) hold(now int64) (elapsed int64, ok bool) {
 		return 0, false
 	}
 	p.running = nil
-	m.alarm.Publish(0)
+	m.silenceAlarm()
 	elapsed = p.charge(now)
 	if l := p.lane; l != nil {
 		l.attended.Publish(1)
@@ -121,69 +121,8 @@ func (m *machine) tend(now int64) (sliceOver bool, after int64) {
 	if now-p.turn.renewed >= turnLength {
 		p.renewTurn(now)
 	}
-	if now-p.slice < timeSlice || !p.lane.othersWait() {
-		return false, now
+	if sliceOver = p.sliceIsOver(now); sliceOver {
+		m.unannounced = true
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.lane.fresh.Len() > 0 && now-p.slice < familySlice {
-		return false, now
-	}
-	p.lane.endSlice()
-	m.unannounced = true
-	return true, now
-}
-
-// giveWay preempts t, which is in the scheduler. A task that has had a whole
-// slice goes to the global queue, which evens out the processors' loads.
-func (t *Task) giveWay(sliceOver bool) {
-	m := t.m
-	p := m.p
-	t.step(eventReady)
-	if sliceOver {
-		t.runIn.inject(t.entry(), false)
-	} else {
-		m.deliver(t.runIn, t.entry())
-	}
-	m.unannounced = true
-	t.waitsOn = OpYield
-	t.step(eventPark)
-	p.mu.Lock()
-	if t.stack.Pinned() {
-		p.running = t
-		p.mu.Unlock()
-		t.parkPinned()()
-	} else {
-		t.toBase()()
-	}
-	t.Resume()
-}
-
-// Requeue puts t, the caller, behind the other runnable tasks, and reports
-// whether there are any. If so it must Park.
-func (t *Task) Requeue() bool {
-	if t.noYield {
-		return false
-	}
-	m, l := t.m, t.lane
-	p := m.p
-	p.mu.Lock()
-	if p.owner != m {
-		p.mu.Unlock()
-		t.regain()
-		return false
-	}
-	l.endSlice()
-	if l.len() == 0 && l.capacity > 0 {
-		l.refill() // first, or t would be ahead of them
-	}
-	if !l.othersWait() {
-		p.mu.Unlock()
-		return false
-	}
-	t.step(eventReady)
-	l.push(&l.queue, t.entry())
-	p.mu.Unlock()
-	l.group.announce()
-	return true
+	return sliceOver, now
 }

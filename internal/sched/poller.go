@@ -1,11 +1,13 @@
 package sched
 
 import (
+	"runtime"
 	"sync"
 	"time"
 
 	"github.com/gmp/gmp/internal/netpoll"
 	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // A runtime has a poller once one of its tasks has waited for a socket. Machines
@@ -26,7 +28,10 @@ func (rt *Runtime) openPoller() (*poller, error) {
 		return nil, err
 	}
 	if rt.poller.CompareAndSwap(nil, pl) {
-		rt.watcher.kickChannel() // it may be asleep the old way
+		// The watcher may be asleep the old way, or be on its way to sleep the new
+		// way with a kick meant for it still in the channel.
+		rt.watcher.kickChannel()
+		pl.Interrupt()
 	} else {
 		pl.Close()
 	}
@@ -51,7 +56,7 @@ func (m *machine) poll() {
 
 func (m *machine) wakeSockets(events []socketEvent) {
 	wakeSockets(events, func(t *Task) {
-		t.fire(m)
+		m.ready(t, trace.Network)
 		m.unannounced, m.polled = true, true
 	})
 }
@@ -95,6 +100,7 @@ func serveGuests(pl *poller) {
 			return
 		}
 		wakeSockets(pl.Wait(time.Duration(timers.Never), batch), readyFromOutside)
+		runtime.Gosched() // they are queued for this thread, which is about to block
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // A processor is the right to run one task.
@@ -16,8 +17,9 @@ type processor struct {
 	mu      processorLock
 	origin  origin
 	owner   *machine
-	running *Task // nil while the owner is in the scheduler, where no hand-off happens
-	lane    *lane // of the group whose turn it is, or nil
+	running *Task         // nil while the owner is in the scheduler, where no hand-off happens
+	lane    *lane         // of the group whose turn it is, or nil
+	trace   *trace.Buffer // nil unless tracing
 	stacks  []*Task
 	tickets ticketRoll
 	pulse   atomics.Word // counts clock reads during fine-grained work; see patience
@@ -26,12 +28,13 @@ type processor struct {
 	lanes   map[*Group]*lane
 
 	// These belong to the owner.
-	nextVisit int64
-	visited   int // the last processor that a visit looked at
-	nextSeen  int32
-	turn      turn
-	courtesy  courtesy
-	batch     *pollBatch
+	nextVisit      int64
+	nextSliceCheck int64
+	visited        int // the last processor that a visit looked at
+	nextSeen       int32
+	turn           turn
+	courtesy       courtesy
+	batch          *pollBatch
 
 	_       cacheLine
 	serving atomics.Pointer[lane] // lane, for those who do not hold mu

@@ -9,6 +9,7 @@ import (
 	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/engine"
 	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // ErrClosed is the refusal of a runtime or group that takes no more work.
@@ -26,6 +27,7 @@ type Runtime struct {
 	want    atomics.Int32                 // how many of them are in use
 	threads atomics.Int32                 // GOMAXPROCS, as of lately
 	poller  atomics.Pointer[poller]
+	tracer  atomics.Pointer[Tracer]
 	closing atomics.Bool
 	done    chan struct{}
 
@@ -39,6 +41,7 @@ type Runtime struct {
 	heldProcs    int
 	acquisitions uint64
 	machines     int
+	machinesMade uint32
 	idleMachines []*machine // most recently idle last
 	watcher      watcher
 	detached     detachedSet
@@ -60,11 +63,8 @@ type Runtime struct {
 }
 
 // New starts a runtime. It has no machines until it has work.
-func New(cfg Config) (*Runtime, error) {
-	fast, err := engine.Choose()
-	if err != nil {
-		return nil, err
-	}
+func New(cfg Config) *Runtime {
+	fast, _ := engine.Choose()
 	rt := &Runtime{
 		cfg:   cfg,
 		kind:  engine.Goroutine,
@@ -87,7 +87,7 @@ func New(cfg Config) (*Runtime, error) {
 	rt.root.listed.Store(true)
 	rt.SetProcs(cfg.Procs)
 	go newMonitor(rt).run()
-	return rt, nil
+	return rt
 }
 
 // Root returns the group of tasks that were put in no other.
@@ -105,10 +105,15 @@ func (rt *Runtime) SetProcs(n int) {
 	rt.mu.Lock()
 	all := rt.processors()
 	for len(all) < n {
-		all = append(all, newProcessor(rt, len(all)))
+		p := newProcessor(rt, len(all))
+		if tr := rt.tracer.Load(); tr != nil {
+			p.trace = tr.newBuffer(p.index)
+		}
+		all = append(all, p)
 	}
 	rt.procs.Store(&all)
 	rt.want.Store(int32(n))
+	rt.tracer.Load().record(trace.Event{Kind: trace.Resize, Arg: uint64(n)})
 	rt.idleProcs = rt.idleProcs[:0]
 	for i := n - 1; i >= 0; i-- { // the first is taken first
 		if !all[i].held {

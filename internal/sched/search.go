@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // search finds m's next task. If there is none after a spin, it returns no
@@ -43,7 +44,7 @@ func (m *machine) spin(now int64) entry {
 	if m.polled { // what comes next will wake it from the kernel just as soon
 		giveUp, m.polled = now, false
 	}
-	nextYield, pause := now+spinYield, 64
+	nextYield, pause := now+spinYield, firstPause
 	for {
 		if e := m.look(now); e.ticket != 0 {
 			return e
@@ -54,12 +55,14 @@ func (m *machine) spin(now int64) entry {
 		if now >= giveUp || !m.startSpinning() {
 			return entry{}
 		}
-		if m.wokeGuest || now >= nextYield || m.rt.want.Load() > m.rt.threads.Load() {
+		if pause == firstPause {
+			m.p.traceEvent(trace.Event{Kind: trace.Spin, Aux: m.id})
+		}
+		if pause = min(2*pause, spinPause); m.wokeGuest || now >= nextYield || m.rt.want.Load() > m.rt.threads.Load() {
 			runtime.Gosched()
 			m.wokeGuest, nextYield = false, now+spinYield
 		} else {
 			atomics.Pause(pause)
-			pause = min(2*pause, spinPause)
 		}
 		now = m.yieldThread(m.rt.now())
 	}
@@ -123,7 +126,7 @@ func (m *machine) visit(now int64) {
 		m.fireTimers(&all[p.visited].timers, now-monitorTick)
 		if own.capacity > 0 && p.visited < len(lanes) {
 			if l := lanes[p.visited]; l != own && l.attended.Load() == 0 && m.rob(l) {
-				m.queueLoot(l, 0)
+				m.queueLoot(l, trace.Queue, 0)
 			}
 		}
 	}

@@ -92,7 +92,7 @@ func (t *Task) UnlockAndPark(on *Object, why Op) engine.Switch {
 		m.claim.Publish(0)
 		return t.Park(why)
 	}
-	t.waitsOn = why
+	t.waitsOn, t.parkedAt = why, m.p.now
 	t.step(eventPark)
 	leave := t.stack.SwitchTo(&to.stack)
 	m.claim.Publish(0)

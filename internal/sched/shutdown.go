@@ -47,5 +47,6 @@ func (rt *Runtime) finishStop() {
 	}
 	stacks := rt.unwantedStacks() // and this leaves all the rest in the pool, unused
 	rt.retireStacks(slices.Concat(stacks, rt.unwantedStacks(), rt.stacks.takeSpent()))
+	rt.tracer.Load().Stop()
 	close(rt.done)
 }

@@ -17,6 +17,9 @@ const (
 	Writing
 )
 
+// Op returns the operation that uses the side.
+func (which Side) Op() Op { return OpRead + Op(which) }
+
 // A Socket is the waiting half of a non-blocking descriptor. Its user makes the
 // system calls, and lets one caller at a time use each side:
 //
@@ -62,9 +65,12 @@ func (s *Socket) Begin(t *Task, which Side) (quiet bool, err error) {
 	side := &s.sides[which]
 	s.Lock()
 	defer s.Unlock()
+	if err := s.check(t, side); err != nil {
+		return false, err // and the edge is kept for the next call
+	}
 	quiet = !side.edge && !side.unusual && side.bound == domainOf(t)
 	side.edge = false
-	return quiet, s.check(t, side)
+	return quiet, nil
 }
 
 func (s *Socket) check(t *Task, side *side) error {
@@ -108,7 +114,7 @@ func (s *Socket) Wait(t *Task, which Side) error {
 		side.waiter = t
 		s.Unlock()
 		t.SetDeadline(deadline)
-		t.Park(OpRead + Op(which))()
+		t.Park(which.Op())()
 		if t.Resume(); deadline != timers.Never {
 			t.ClearDeadline()
 		}
@@ -204,6 +210,7 @@ func (s *Socket) bind(t *Task, which Side) (err error) {
 		want, token = netpoll.Readable|netpoll.Writable, other.token
 	}
 	if token, err = pl.Watch(s.fd, token, want, s); err != nil {
+		pl.Interrupt() // the guests' poller may now have nothing to wait for
 		return err
 	}
 	s.homes[which] = home{pl, token}

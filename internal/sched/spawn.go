@@ -1,5 +1,7 @@
 package sched
 
+import "github.com/gmp/gmp/internal/trace"
+
 // Spawn queues fn as a child of t, the caller, on t's processor. It returns
 // zero if the child went elsewhere.
 func (t *Task) Spawn(fn func()) Ticket {
@@ -8,10 +10,11 @@ func (t *Task) Spawn(fn func()) Ticket {
 	p.mu.Lock()
 	if p.owner != m || l.group != t.group {
 		p.mu.Unlock()
-		t.group.inject(entry{fn: fn}, false)
+		t.group.inject(entry{fn: fn}, cause{trace.Spawn, t.ticket}, false)
 		return 0
 	}
 	ticket := l.newTicket()
+	l.traceQueued(cause{trace.Spawn, t.ticket}, ticket, trace.Fresh)
 	l.push(l.nursery, entry{fn: fn, ticket: ticket, stamp: l.sampler.stamp(m.rt, m.coarse > 0)})
 	p.mu.Unlock()
 	if m.rt.wantsWake() {
@@ -32,6 +35,7 @@ func (t *Task) Reclaim(ticket Ticket) bool {
 		ring.PopNewest()
 		l.size.Publish(int32(l.len()))
 		l.counts.Completed++
+		l.p.traceLocked(trace.Event{Kind: trace.End, Task: ticket.ID(), Detail: 1})
 	}
 	l.p.mu.Unlock()
 	return found
@@ -46,11 +50,11 @@ func (t *Task) Alone() bool { return !t.lane.othersWait() }
 func (g *Group) Start(t *Task, fn func(), accepted bool) error {
 	switch {
 	case t == nil || t.group.rt != g.rt:
-		return g.inject(entry{fn: fn}, !accepted)
+		return g.inject(entry{fn: fn}, cause{kind: trace.Spawn}, !accepted)
 	case !accepted && g.closed.Load():
 		return ErrClosed
 	}
-	t.m.enqueue(g, entry{fn: fn})
+	t.m.enqueue(g, entry{fn: fn}, cause{trace.Spawn, t.ticket})
 	g.announce()
 	return nil
 }

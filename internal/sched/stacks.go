@@ -70,7 +70,7 @@ func (p *processor) addStack() {
 		}
 		rt.keepClearOfThreadLimit(live)
 	}
-	t := new(Task)
+	t := &Task{rt: rt}
 	t.stack.Start(rt.kind, t)
 	p.mu.Lock()
 	p.keepStack(t)

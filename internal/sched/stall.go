@@ -1,8 +1,11 @@
 package sched
 
 import (
+	"cmp"
 	"log/slog"
 	"time"
+
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // A stallLog limits the rate of stall reports.
@@ -22,6 +25,20 @@ func (mon *monitor) reportStall(p *processor, r *record, now int64) {
 	}
 	r.reported = true
 	rt.stalls.Add(1)
+	event := trace.Event{Kind: trace.Stall, Arg: uint64(held)}
+	if r.refused {
+		event.Detail = 1
+	}
+	var attrs []any
+	p.mu.Lock()
+	if t := p.running; t == r.progress.task {
+		event.Task = t.ticket.ID()
+		p.traceLocked(event)
+		if attrs = []any{"task", event.Task, "group", t.group.Name}; t.name != nil {
+			attrs = append(attrs, "name", t.name.text)
+		}
+	}
+	p.mu.Unlock()
 	if rt.cfg.StallAfter < 0 {
 		return
 	}
@@ -30,20 +47,13 @@ func (mon *monitor) reportStall(p *processor, r *record, now int64) {
 		return
 	}
 	message := "gmp: stall: a task holds its processor without reaching a scheduling point"
-	attrs := []any{"processor", p.index, "held", held, "suppressed", mon.stalls.suppressed}
+	attrs = append(attrs, "processor", p.index, "held", held, "suppressed", mon.stalls.suppressed)
 	if r.refused {
 		message = "gmp: stall: a blocked task keeps its processor because MaxMachines is reached"
 		attrs = append(attrs, "MaxMachines", rt.cfg.MaxMachines)
 	}
-	p.mu.Lock()
-	if t := p.running; t == r.progress.task {
-		attrs = append(attrs, "task", t.ticket.ID(), "group", t.group.Name)
-	}
-	p.mu.Unlock()
 	mon.stalls = stallLog{next: now + stallLogInterval}
-	logger := rt.cfg.Logger
-	if logger == nil {
-		logger = slog.Default()
-	}
-	go logger.Warn(message, attrs...) // a handler may block, or wait for the stalled task
+	go rt.logger().Warn(message, attrs...) // a handler may block, or wait for the stalled task
 }
+
+func (rt *Runtime) logger() *slog.Logger { return cmp.Or(rt.cfg.Logger, slog.Default()) }

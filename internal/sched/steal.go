@@ -1,5 +1,7 @@
 package sched
 
+import "github.com/gmp/gmp/internal/trace"
+
 // steal takes tasks from another processor's lane for the current group. It
 // returns the oldest and queues the rest. Victims are tried from a random
 // start, so that thieves do not all descend on one.
@@ -12,7 +14,7 @@ func (m *machine) steal() (e entry) {
 	start := m.choose(len(lanes))
 	for i := range lanes {
 		if victim := lanes[(start+i)%len(lanes)]; victim != own && victim != m.patience.spared() && m.rob(victim) {
-			return m.keepLoot(victim)
+			return m.keepLoot(victim, trace.Queue)
 		}
 	}
 	return e
@@ -36,21 +38,27 @@ func (m *machine) rob(victim *lane) bool {
 }
 
 // keepLoot queues all of m.loot but the first task, which it returns to be run.
-func (m *machine) keepLoot(victim *lane) (first entry) {
+func (m *machine) keepLoot(victim *lane, from trace.Place) (first entry) {
 	if len(m.loot) > 0 {
 		first = m.loot[0]
 		m.patience.took(victim, m.p.now)
-		m.queueLoot(victim, 1)
+		m.queueLoot(victim, from, 1)
 	}
 	return first
 }
 
-func (m *machine) queueLoot(victim *lane, kept int) {
+func (m *machine) queueLoot(victim *lane, from trace.Place, kept int) {
 	p := m.p
 	p.mu.Lock()
 	l := p.lane
 	l.counts.Steals++
 	l.counts.Stolen += uint64(len(m.loot))
+	if p.trace != nil {
+		p.trace.Add(trace.Event{Kind: trace.Steal, Arg: uint64(len(m.loot)), Aux: uint32(victim.p.index), Detail: from})
+		for _, e := range m.loot {
+			l.traceMove(e, trace.Queue)
+		}
+	}
 	for _, e := range m.loot[kept:] {
 		l.push(&l.queue, e)
 	}

@@ -17,26 +17,31 @@ type Task struct {
 	m      *machine // where it runs or last ran; nil for a guest
 	lane   *lane    // what it was last taken from
 	runIn  *Group   // where it is queued: its group, except within NoYield
-	ticket Ticket
+	ticket Ticket   // zero between tasks
 
 	// Spares holds waiters and the like from one wait to the next.
 	Spares spare.Set
 	stack  engine.Stack
 
-	fn       func() // set from dispatch until it starts
-	group    *Group
-	outcome  atomics.Word // see Claim
-	pinned   atomics.Word // 1 while it is parked on its own thread
-	state    atomics.Int32
-	waitsOn  Op
-	live     bool
-	noYield  bool
-	overdue  bool // it would have given way, but for noYield
-	ran      int64
-	borrowed int64  // the part of ran that NoYield has yet to charge
-	labels   *Group // whose profiler labels the stack carries
-	timer    timers.Timer[expirer]
-	guest    *guest
+	rt             *Runtime
+	fn             func() // set from dispatch until it starts
+	group          *Group
+	outcome        atomics.Word // see Claim
+	pinned         atomics.Word // 1 while it is parked on its own thread
+	state          atomics.Int32
+	waitsOn        Op // guarded by p.mu, as are parkedAt and name
+	live           bool
+	noYield        bool
+	overdue        bool // it would have given way, but for noYield
+	ran            int64
+	borrowed       int64 // the part of ran that NoYield has yet to charge
+	parkedAt       int64
+	ranAtSlice     int64 // ran, when it last went to the back of the queue
+	preemptedAfter int64 // ran, while it is queued by preemption, and otherwise 0
+	name           *taskName
+	labels         *Group // whose profiler labels the stack carries
+	timer          timers.Timer[expirer]
+	guest          *guest
 
 	// Cleanup, if set, is closed when the task ends or the guest is released.
 	Cleanup interface{ Close() }
@@ -107,7 +112,7 @@ func (t *Task) finish(reusable bool) engine.Switch {
 	m := t.m
 	p := m.p
 	p.mu.Lock()
-	t.lane.counts.Completed++
+	t.complete()
 	if m.rt.kind != engine.Coroutine {
 		m.leaveWord()
 		p.mu.Unlock()
@@ -129,6 +134,15 @@ func (t *Task) finish(reusable bool) engine.Switch {
 	}
 	p.keepStack(t)
 	return t.switchTo(e)
+}
+
+// complete needs p.mu.
+func (t *Task) complete() {
+	t.lane.counts.Completed++
+	t.m.p.traceEnd(t)
+	if t.ticket = 0; t.name != nil {
+		t.name = nil
+	}
 }
 
 func (t *Task) cleanUp() {

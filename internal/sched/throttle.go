@@ -1,5 +1,7 @@
 package sched
 
+import "github.com/gmp/gmp/internal/trace"
+
 // A capped group earns an allowance of running time at the rate of its cap, and
 // pauses when it has spent it. Pauses are short, because a paused task may hold
 // something that others want. A debt that one pause cannot repay is carried over.
@@ -14,6 +16,7 @@ func (g *Group) spend(ran, now int64) {
 	if s.allowance < 0 && s.pausedAt == 0 {
 		s.pausedAt = now
 		length := min(-s.allowance/rate+float64(minPause), float64(maxPause))
+		g.rt.tracer.Load().record(trace.Event{Kind: trace.Throttle, Aux: g.id, Arg: uint64(length)})
 		g.rt.timers.Add(&s.pause, now+int64(length))
 	}
 	g.updateBar()

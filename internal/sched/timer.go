@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // An expirer is what a timer is for: a task's deadline, a Callback, or the end
@@ -55,11 +56,9 @@ func (rt *Runtime) earliestTimer() int64 {
 }
 
 // deliver queues e for g from the scheduler. The caller owes a rouse.
-func (m *machine) deliver(g *Group, e entry) {
-	m.enqueue(g, e)
-	if !g.listed.Load() {
-		m.rt.fair.list(g)
-	}
+func (m *machine) deliver(g *Group, e entry, why trace.Kind) {
+	m.enqueue(g, e, cause{kind: why})
+	g.list()
 }
 
 // SetDeadline makes the wait that t has opened end with TimedOut at the given
@@ -84,9 +83,11 @@ func (t *Task) ClearDeadline() {
 
 func (t *Task) claim() bool { return t.Claim(TimedOut) }
 
-func (t *Task) fire(m *machine) {
+func (t *Task) fire(m *machine) { m.ready(t, trace.Timer) }
+
+func (m *machine) ready(t *Task, why trace.Kind) {
 	t.step(eventReady)
-	m.deliver(t.runIn, t.entry())
+	m.deliver(t.runIn, t.entry(), why)
 }
 
 // A Callback starts a task at a deadline. With no runtime to do that, because it
@@ -107,7 +108,7 @@ func (c *Callback) Arm(t *Task, when int64) {
 		if rt := c.Group.rt; t != nil && t.group.rt == rt {
 			p := t.m.p
 			p.timers.Add(&c.timer, when)
-			if t.m.alarm.Load() != 0 { // p may have gone idle without seeing it
+			if t.m.alarm.Load() == ringing { // p may have gone idle without seeing it
 				rt.rouse()
 			}
 			return
@@ -131,7 +132,7 @@ func (c *Callback) armNative(when int64) {
 func (c *Callback) Disarm() bool { return c.timer.Remove() || c.native != nil && c.native.Stop() }
 
 func (c *Callback) claim() bool     { return true }
-func (c *Callback) fire(m *machine) { m.deliver(c.Group, entry{fn: c.Fn}) }
+func (c *Callback) fire(m *machine) { m.deliver(c.Group, entry{fn: c.Fn}, trace.Spawn) }
 
 // closeTimers is for a runtime that has stopped.
 func (rt *Runtime) closeTimers() {

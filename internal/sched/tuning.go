@@ -32,6 +32,11 @@ const (
 	// waiting. Measured: each slice that ends in a tree of tasks leaves a branch
 	// half done, whose stacks the collector must scan.
 	familySlice = 10 * millisecond
+	// seniority, maxSlice and maxSeniors govern slices among long computations;
+	// see slice.go. Measured: gzip takes a millisecond to refill its caches.
+	seniority  = 4
+	maxSlice   = 50 * millisecond
+	maxSeniors = 1024
 	// clockInterval is the aim for the time between clock reads, and maxStride
 	// bounds the operations between them. Measured: a read costs ten operations.
 	clockInterval = 20 * microsecond
@@ -54,9 +59,10 @@ const (
 	// spinFor is how long a machine looks for work before it sleeps. Measured:
 	// about what waking a thread costs.
 	spinFor = 50 * microsecond
-	// spinPause is the longest pause between looks, each of which takes a cache
+	// firstPause grows to spinPause between looks, each of which takes a cache
 	// line from a busy processor. In turns of atomics.Pause. Measured.
-	spinPause = 2048
+	firstPause = 32
+	spinPause  = 2048
 	// spinYield is how often a spinning machine lets other goroutines run. Guessed.
 	spinYield = 20 * microsecond
 	// nextSlotGrace is how long a task must sit in a next slot before a thief may
@@ -121,4 +127,13 @@ const (
 	minPause = 10 * millisecond
 	maxPause = 100 * millisecond
 	capBurst = 30 * millisecond
+)
+
+// Tracing.
+const (
+	// tracedEvents is shared among the processors' buffers. Measured: 25 ms of the
+	// fastest work.
+	tracedEvents = 1 << 19
+	// traceFlushInterval bounds what a sudden exit loses. Guessed.
+	traceFlushInterval = 5 * time.Millisecond
 )

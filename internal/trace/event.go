@@ -66,6 +66,7 @@ const (
 	Fresh               // the front of it, newest first: children, under the default policy
 	Next                // the next slot
 	Global              // the back of the global queue
+	Front               // the front of the local queue: a task whose turn, but not its slice, was over
 )
 
 // A Blockage is why a processor was handed off.

@@ -1,0 +1,193 @@
+package sched
+
+import (
+	"errors"
+	"io"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/trace"
+)
+
+// A Tracer is a trace in progress. Each processor records into its own buffer,
+// under p.mu, so an event's time is in order with the change that it describes.
+// A goroutine empties the buffers into the file.
+type Tracer struct {
+	rt       *Runtime
+	recorder *trace.Recorder
+	writer   *trace.Writer
+	spare    [][]trace.Event
+
+	mu      lock
+	outside *trace.Buffer
+
+	stop, done chan struct{}
+	err        error
+}
+
+// StartTrace writes a trace to w until Stop, or until the runtime stops.
+func (rt *Runtime) StartTrace(w io.Writer) (*Tracer, error) { return rt.startTrace(w, nil) }
+
+// TraceToFile is StartTrace for a new runtime. Nobody will call Stop, so the file
+// is closed, and any error logged, when the trace ends.
+func (rt *Runtime) TraceToFile(file *os.File) {
+	rt.startTrace(file, func(err error) {
+		if err := errors.Join(err, file.Close()); err != nil {
+			rt.logger().Error("gmp: the trace is incomplete", "error", err)
+		}
+	})
+}
+
+func (rt *Runtime) startTrace(w io.Writer, ended func(error)) (*Tracer, error) {
+	start := rt.now()
+	tr := &Tracer{
+		rt:       rt,
+		recorder: trace.NewRecorder(func() int64 { return rt.now() - start }),
+		mu:       lock{rank: rankTracer},
+		stop:     make(chan struct{}, 1),
+		done:     make(chan struct{}),
+	}
+	tr.outside = tr.newBuffer(trace.Outside)
+	tr.writer = trace.NewWriter(w, rt.traceInfo())
+	var err error
+	rt.groups.mu.Lock()
+	defer rt.groups.mu.Unlock()
+	rt.stopTheWorld(func() {
+		if rt.stopped {
+			err = ErrClosed
+		} else if !rt.tracer.CompareAndSwap(nil, tr) {
+			err = errors.New("a trace is already being recorded")
+		} else {
+			tr.snapshot()
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	go func() {
+		defer close(tr.done)
+		if tr.err = tr.write(); ended != nil {
+			ended(tr.err)
+		}
+	}()
+	return tr, nil
+}
+
+func (rt *Runtime) traceInfo() trace.Info {
+	return trace.Info{
+		Started:   time.Now().Format(time.RFC3339Nano),
+		GoVersion: runtime.Version(),
+		Engine:    engine.Name(),
+		Policy:    rt.cfg.Policy,
+		Procs:     int(rt.want.Load()),
+		Reasons:   opNames[:],
+	}
+}
+
+func (tr *Tracer) newBuffer(proc int) *trace.Buffer {
+	return tr.recorder.NewBuffer(proc, max(tracedEvents/int(tr.rt.want.Load()), tracedEvents/64))
+}
+
+// snapshot opens the trace with where everything is. The world is stopped.
+func (tr *Tracer) snapshot() {
+	for _, p := range tr.rt.processors() {
+		p.trace = tr.newBuffer(p.index)
+		if m := p.owner; m != nil {
+			m.alarm.Publish(ringing) // so that it stops taking shortcuts
+			p.trace.Add(trace.Event{Kind: trace.Acquire, Aux: m.id})
+		}
+		if p.running != nil {
+			p.traceRun(p.running)
+		}
+	}
+	for _, g := range tr.rt.groups.all {
+		tr.nameGroup(g)
+		for _, l := range g.allLanes() {
+			l.p.trace.Tick()
+			for place, e := range l.all {
+				l.traceMove(e, place)
+			}
+		}
+		g.global.mu.Lock()
+		for e := range g.global.entries.All {
+			tr.record(cause{kind: trace.Move}.event(e, g, trace.Global))
+		}
+		g.global.mu.Unlock()
+	}
+}
+
+func (tr *Tracer) nameGroup(g *Group) {
+	tr.recorder.Name(trace.Name{Subject: trace.GroupName, ID: uint64(g.id), Text: g.Name})
+}
+
+// record is for an event on no processor. tr may be nil.
+func (tr *Tracer) record(e trace.Event) {
+	if tr != nil {
+		tr.mu.Lock()
+		tr.outside.Add(e)
+		tr.mu.Unlock()
+	}
+}
+
+func (tr *Tracer) write() error {
+	tick := time.NewTicker(traceFlushInterval)
+	defer tick.Stop()
+	for running := true; running && tr.flush(false) == nil; {
+		select {
+		case <-tick.C:
+		case <-tr.recorder.Filling:
+		case <-tr.stop:
+			running = false
+		}
+	}
+	tr.flush(true)
+	return tr.writer.Close()
+}
+
+// flush takes every buffer at one instant, so that a file that is cut short ends
+// at a consistent state.
+func (tr *Tracer) flush(last bool) error {
+	var taken [][]trace.Event
+	take := func(b *trace.Buffer) {
+		var spare []trace.Event
+		if n := len(taken); n < len(tr.spare) {
+			spare = tr.spare[n]
+		}
+		taken = append(taken, b.Take(spare))
+	}
+	tr.rt.stopTheWorld(func() {
+		tr.mu.Lock()
+		take(tr.outside)
+		tr.mu.Unlock()
+		for _, p := range tr.rt.processors() {
+			if take(p.trace); last {
+				p.trace = nil
+			}
+		}
+		if last {
+			tr.rt.tracer.Store(nil)
+		}
+	})
+	tr.recorder.WriteNames(tr.writer)
+	for _, events := range taken {
+		tr.writer.Events(events)
+	}
+	tr.spare = taken
+	return tr.writer.Flush()
+}
+
+// Stop ends the trace, if it has not ended, and returns the first error in
+// writing it. tr may be nil.
+func (tr *Tracer) Stop() error {
+	if tr == nil {
+		return nil
+	}
+	select {
+	case tr.stop <- struct{}{}:
+	default:
+	}
+	<-tr.done
+	return tr.err
+}

@@ -1,0 +1,58 @@
+package gmp
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync/atomic"
+
+	"github.com/gmp/gmp/internal/sched"
+)
+
+// StartTrace records what the scheduler does to w, for `gmp view`, until stop is
+// called or the runtime has shut down. It writes every few milliseconds; if w
+// cannot keep up, events are dropped and counted. stop returns the first error
+// from w, and may be called again. A runtime records one trace at a time.
+func (rt *Runtime) StartTrace(w io.Writer) (stop func() error, err error) {
+	if w == nil {
+		panic("gmp: StartTrace to a nil writer")
+	}
+	tracer, err := rt.sched.StartTrace(w)
+	if errors.Is(err, sched.ErrClosed) {
+		return nil, errShutDown
+	} else if err != nil {
+		return nil, fmt.Errorf("gmp: %w", err)
+	}
+	return func() (err error) {
+		Block(func() { err = tracer.Stop() })
+		return err
+	}, nil
+}
+
+// SetName names the calling task in traces, dumps and stall reports. In an
+// ordinary goroutine it does nothing.
+func SetName(name string) {
+	if t := sched.Enter(sched.OpCheckpoint, nil); t != nil {
+		t.SetName(name)
+	}
+}
+
+var runtimesTraced atomic.Int32
+
+// createTraceFile returns the file that $GMPTRACE asks for, or nil. The second
+// runtime in a process gets FILE.2, and so on.
+func createTraceFile() (*os.File, error) {
+	name := os.Getenv("GMPTRACE")
+	if name == "" {
+		return nil, nil
+	}
+	if n := runtimesTraced.Add(1); n > 1 {
+		name = fmt.Sprint(name, ".", n)
+	}
+	file, err := os.Create(name)
+	if err != nil {
+		return nil, fmt.Errorf("GMPTRACE must name a file that can be written: %w", err)
+	}
+	return file, nil
+}
