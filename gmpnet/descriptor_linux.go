@@ -1,0 +1,182 @@
+package gmpnet
+
+import (
+	"errors"
+	"io"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/timers"
+)
+
+// A descriptor is a non-blocking socket. Whoever uses its number holds one of its
+// locks, and close takes them all, so no call can reach the number's next owner.
+type descriptor struct {
+	socket sched.Socket
+	number int
+	sides  [2]gmp.Mutex
+	open   gmp.RWMutex // read-locked by calls that use neither side; close keeps it
+
+	tcp     bool
+	drained bool // the last read emptied a TCP socket; guarded by sides[Reading]
+}
+
+// maxTransfer is below the kernel's own limit, which would pass for a short read.
+const maxTransfer = 1 << 30
+
+func newDescriptor(number int, tcp bool) *descriptor {
+	d := &descriptor{number: number, tcp: tcp}
+	d.socket.Init(number)
+	return d
+}
+
+// duplicate returns a second descriptor for a socket of package net's.
+func duplicate(socket syscall.Conn, tcp bool) (d *descriptor, err error) {
+	raw, err := socket.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	closed := raw.Control(func(original uintptr) {
+		// File.Fd may have made it blocking.
+		if err = os.NewSyscallError("fcntl", syscall.SetNonblock(int(original), true)); err != nil {
+			return
+		}
+		if number, _, errno := syscall.Syscall(syscall.SYS_FCNTL, original, syscall.F_DUPFD_CLOEXEC, 0); errno != 0 {
+			err = os.NewSyscallError("fcntl", errno)
+		} else {
+			d = newDescriptor(int(number), tcp)
+		}
+	})
+	if closed != nil {
+		return nil, errors.Unwrap(closed)
+	}
+	return d, err
+}
+
+// lock is the scheduling point of a call that uses one side. It returns the caller.
+func (d *descriptor) lock(side sched.Side) *sched.Task {
+	t := sched.Enter(side.Op(), &d.socket.Object)
+	d.sides[side].Lock()
+	return t
+}
+
+func (d *descriptor) read(p []byte) (int, error) {
+	t := d.lock(sched.Reading)
+	defer d.sides[sched.Reading].Unlock()
+	drained := d.drained
+	d.drained = false
+	quiet, err := d.socket.Begin(t, sched.Reading)
+	if len(p) == 0 && err != sched.ErrClosed {
+		return 0, nil
+	}
+	if err != nil {
+		return 0, err
+	}
+	if drained && quiet { // a read would only say EAGAIN
+		// Unless the poller is behind. So even after a timeout, read once.
+		if err = d.socket.Wait(t, sched.Reading); err == sched.ErrClosed {
+			return 0, err
+		}
+	}
+	p = p[:min(len(p), maxTransfer)]
+	for {
+		switch n, errno := receive(d.number, p); {
+		case errno == nil && n == 0:
+			return 0, io.EOF
+		case errno == nil:
+			// A Unix socket also stops short at a message that carries descriptors.
+			d.drained = d.tcp && n < len(p)
+			return n, nil
+		case errno == syscall.EAGAIN:
+			if err == nil {
+				err = d.socket.Wait(t, sched.Reading)
+			}
+			if err != nil {
+				return 0, err
+			}
+		case errno != syscall.EINTR:
+			return 0, os.NewSyscallError("read", errno)
+		}
+	}
+}
+
+func (d *descriptor) write(p []byte) (written int, err error) {
+	t := d.lock(sched.Writing)
+	defer d.sides[sched.Writing].Unlock()
+	for _, err = d.socket.Begin(t, sched.Writing); err == nil; {
+		switch n, errno := send(d.number, p[written:]); errno {
+		case nil:
+			if written += n; written == len(p) {
+				return written, nil
+			}
+			sched.Enter(sched.OpWrite, &d.socket.Object) // a fast reader could keep this going for long
+			_, err = d.socket.Begin(t, sched.Writing)
+		case syscall.EAGAIN:
+			err = d.socket.Wait(t, sched.Writing)
+		case syscall.EINTR:
+		default:
+			err = os.NewSyscallError("write", errno)
+		}
+	}
+	return written, err
+}
+
+// retry calls try until it is done, and waits for the side between calls.
+func (d *descriptor) retry(side sched.Side, try func(number uintptr) (done bool)) error {
+	t := d.lock(side)
+	defer d.sides[side].Unlock()
+	if side == sched.Reading {
+		d.drained = false
+	}
+	_, err := d.socket.Begin(t, side)
+	for err == nil && !try(uintptr(d.number)) {
+		err = d.socket.Wait(t, side)
+	}
+	return err
+}
+
+// control calls f while the number is certain to be d's.
+func (d *descriptor) control(f func(number uintptr)) error {
+	if !d.open.TryRLock() {
+		return sched.ErrClosed
+	}
+	defer d.open.RUnlock()
+	f(uintptr(d.number))
+	return nil
+}
+
+func (d *descriptor) shutdown(how int) (err error) {
+	if closed := d.control(func(number uintptr) { err = syscall.Shutdown(int(number), how) }); closed != nil {
+		return closed
+	}
+	return os.NewSyscallError("shutdown", err)
+}
+
+func (d *descriptor) setDeadline(deadline time.Time, sides ...sched.Side) (err error) {
+	t := sched.Enter(sched.OpTimer, &d.socket.Object)
+	when := int64(timers.Never)
+	if !deadline.IsZero() {
+		left := max(time.Until(deadline), 0)
+		when = timers.After(t.Now(), int64(left))
+	}
+	for _, side := range sides {
+		err = d.socket.SetDeadline(t, side, when)
+	}
+	return err
+}
+
+// close ends the calls in flight, and waits for them.
+func (d *descriptor) close() error {
+	if err := d.socket.Close(sched.Enter(sched.OpClose, &d.socket.Object)); err != nil {
+		return err
+	}
+	d.open.Lock()
+	for side := range d.sides {
+		d.sides[side].Lock()
+		d.sides[side].Unlock() //lint:ignore SA2001 whoever locks it next finds the socket closed
+	}
+	return os.NewSyscallError("close", syscall.Close(d.number))
+}

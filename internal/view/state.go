@@ -1,0 +1,133 @@
+package view
+
+import "strconv"
+
+// A state is where a task is, or what a machine or a processor is doing.
+// page/replay.js finds them by their names.
+type state uint8
+
+const (
+	absent   state = iota // ended, or not known; for a processor, idle
+	running               // a task or a processor
+	queued                // a task, in a local queue
+	fresh                 // a task, at the front of one
+	next                  // a task, in a next slot
+	global                // a task, in the global queue
+	parked                // a task
+	blocked               // a task or a machine, after a hand-off
+	held                  // a machine that has a processor, or a processor between tasks
+	spinning              // a machine or a processor
+	asleep                // a machine
+	lost                  // a span whose events were dropped
+)
+
+var stateNames = []string{
+	absent: "absent", running: "running", queued: "queued", fresh: "fresh", next: "next", global: "global",
+	parked: "parked", blocked: "blocked", held: "held", spinning: "spinning", asleep: "asleep", lost: "lost",
+}
+
+func (s state) runnable() bool { return s >= queued && s <= global }
+
+type task struct {
+	name    string // or "" if it has none
+	ordinal int    // among the tasks of that name, from 1
+	group   string
+
+	state   state
+	proc    *processor // when running or in a local queue
+	machine *machine   // when blocked
+	why     string     // when parked
+	since   int64      // when it became runnable, parked or blocked
+	arrival int64      // orders the tasks of one queue
+	slot    int        // its index in replay.runnable
+	home    *processor // where it was spawned or last ran
+	early   bool       // woken before it had parked
+
+	row int // in the page's table of tasks, from 1
+}
+
+func (t *task) String() string {
+	switch {
+	case t == nil:
+		return "?"
+	case t.name == "":
+		return "G" + strconv.Itoa(t.ordinal)
+	case t.ordinal > 1:
+		return t.name + "#" + strconv.Itoa(t.ordinal)
+	}
+	return t.name
+}
+
+type machine struct {
+	id    uint32
+	state state
+	proc  *processor // when held or spinning
+	task  *task      // when blocked
+	since int64
+
+	row int // in the page's table of machines, from 1
+}
+
+func (m *machine) String() string {
+	if m == nil {
+		return "M?"
+	}
+	return "M" + strconv.FormatUint(uint64(m.id), 10)
+}
+
+type processor struct {
+	id       int
+	state    state
+	task     *task // when running
+	machine  *machine
+	since    int64 // when its state began
+	lastSeen int64 // the time of its latest event
+	queueLen int   // leaving out next slots
+}
+
+func (p *processor) String() string {
+	if p == nil {
+		return "P?"
+	}
+	return "P" + strconv.Itoa(p.id)
+}
+
+// A step is one thing that happened. Its phrase says which fields matter.
+type step struct {
+	time         int64
+	phrase       phrase
+	proc, victim *processor
+	task, by     *task
+	machine      *machine
+	n, of        int64
+	duration     int64
+	note         string
+}
+
+// A span is a time that a processor spent in one state, or that a machine spent blocked.
+type span struct {
+	from, to int64
+	state    state
+	proc     *processor
+	machine  *machine
+	task     *task
+}
+
+// An observer watches the part of a replay that is in the window. The changes
+// that a step makes are reported after it.
+type observer interface {
+	stepped(step)
+	spanned(span)
+	taskChanged(*task)
+	machineChanged(*machine)
+	procChanged(*processor)
+}
+
+// indifferent is the part of an observer that it has no use for.
+type indifferent struct{}
+
+func (indifferent) stepped(step)            {}
+func (indifferent) spanned(span)            {}
+func (indifferent) taskChanged(*task)       {}
+func (indifferent) machineChanged(*machine) {}
+func (indifferent) procChanged(*processor)  {}

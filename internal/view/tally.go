@@ -1,0 +1,98 @@
+package view
+
+import "slices"
+
+// listLength is how many rows each of the summary's lists has.
+const listLength = 5
+
+// A tally is the figures of a replay's window.
+type tally struct {
+	from       int64
+	events     int64
+	counts     [256]int64 // by trace.Kind
+	stolen     int64
+	migrations int64
+	dropped    int64
+
+	usage     map[*processor]*usage
+	capacity  float64 // processor-nanoseconds on offer until resizedAt
+	resizedAt int64
+	procs     int
+
+	delays              []int64 // of the waits that ended
+	waits, runs, stalls longest
+	parks               map[string]*parkTotal
+}
+
+type usage struct{ running, spinning, lost, runs int64 }
+
+type parkTotal struct{ count, time int64 }
+
+func newTally(from int64, procs int) *tally {
+	return &tally{from: from, resizedAt: from, procs: procs, usage: map[*processor]*usage{}, parks: map[string]*parkTotal{}}
+}
+
+func (y *tally) resized(now int64, procs int) {
+	y.capacity += float64(y.procs) * float64(now-y.resizedAt)
+	y.resizedAt, y.procs = now, procs
+}
+
+func (y *tally) usageOf(p *processor) *usage {
+	if y.usage[p] == nil {
+		y.usage[p] = new(usage)
+	}
+	return y.usage[p]
+}
+
+func (y *tally) spanned(s span) {
+	switch u, length := y.usageOf(s.proc), s.to-s.from; s.state {
+	case running:
+		u.running += length
+		u.runs++
+		y.runs.offer(episode{length, s.from, s.task, s.proc})
+	case spinning:
+		u.spinning += length
+	case lost:
+		u.lost += length
+	}
+}
+
+func (y *tally) waited(t *task, p *processor, now int64) {
+	y.delays = append(y.delays, now-t.since)
+	y.waits.offer(episode{now - t.since, t.since, t, p})
+}
+
+// stillWaiting keeps a task that never ran from being missed.
+func (y *tally) stillWaiting(t *task, now int64) {
+	y.waits.offer(episode{now - t.since, t.since, t, nil})
+}
+
+func (y *tally) parkEnded(t *task, now int64) {
+	total := y.parks[t.why]
+	if total == nil {
+		total = new(parkTotal)
+		y.parks[t.why] = total
+	}
+	total.count++
+	total.time += min(now-max(t.since, y.from), 1<<62-total.time)
+}
+
+// An episode is a stretch of one task's life.
+type episode struct {
+	length, at int64
+	task       *task
+	proc       *processor
+}
+
+// longest holds the longest episodes offered, longest first.
+type longest []episode
+
+func (l *longest) offer(e episode) {
+	i := len(*l)
+	for i > 0 && (*l)[i-1].length < e.length {
+		i--
+	}
+	if i < listLength {
+		*l = slices.Insert((*l)[:min(len(*l), listLength-1)], i, e)
+	}
+}
