@@ -46,6 +46,10 @@ func (c *polledConn) CloseWrite() error { return c.wrap("close", c.fd.shutdown(s
 func (c *polledConn) LocalAddr() net.Addr  { return c.local }
 func (c *polledConn) RemoteAddr() net.Addr { return c.remote }
 
+func (c *polledConn) SetDeadline(t time.Time) error {
+	return c.wrapLocal("set", c.fd.setDeadline(t, sched.Reading, sched.Writing))
+}
+
 func (c *polledConn) SetReadDeadline(t time.Time) error {
 	return c.wrapLocal("set", c.fd.setDeadline(t, sched.Reading))
 }

@@ -3,7 +3,6 @@ package gmpnet
 import (
 	"net"
 	"runtime"
-	"time"
 
 	"github.com/gmp/gmp/internal/sched"
 )
@@ -25,8 +24,8 @@ func (e *endpoint) init(fd *descriptor, network string, local, remote net.Addr) 
 
 func (*endpoint) adopted() {}
 
-// wrap describes the failure of a call, if it failed. Every call ends with this or
-// wrapLocal, and that keeps e from being collected meanwhile.
+// wrap describes the failure of a call, if it failed. Every call that uses the number
+// ends with this or wrapLocal, and that keeps e from being collected meanwhile.
 func (e *endpoint) wrap(op string, err error) error {
 	if err == nil || e.remote == nil {
 		return e.wrapLocal(op, err)
@@ -51,10 +50,6 @@ func cause(err error) error {
 func (e *endpoint) Close() error {
 	e.cleanup.Stop()
 	return e.wrap("close", e.fd.close())
-}
-
-func (e *endpoint) SetDeadline(t time.Time) error {
-	return e.wrapLocal("set", e.fd.setDeadline(t, sched.Reading, sched.Writing))
 }
 
 // A rawConn is a [syscall.RawConn].

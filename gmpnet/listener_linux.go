@@ -5,6 +5,7 @@ import (
 	"os"
 	"strconv"
 	"syscall"
+	"time"
 
 	"github.com/gmp/gmp/internal/sched"
 )
@@ -32,6 +33,11 @@ func pollListener(original listener, network string) (listener, error) {
 }
 
 func (l *polledListener) Addr() net.Addr { return l.local }
+
+// SetDeadline's error is bare, as in package net.
+func (l *polledListener) SetDeadline(t time.Time) error {
+	return cause(l.fd.setDeadline(t, sched.Reading))
+}
 
 func (l *polledListener) Close() error {
 	if l.original != nil {

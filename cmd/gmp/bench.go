@@ -66,7 +66,7 @@ func newBenchCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("size", "scale")
 
 	// A measurement with a table of its own is a subcommand, made by reportCommand.
-	cmd.AddCommand(newMemoryCommand(), newGrowthCommand(), newIdleCommand(), newLatencyCommand(), newSharesCommand())
+	cmd.AddCommand(newMemoryCommand(), newGrowthCommand(), newIdleCommand(), newLatencyCommand(), newEchoCommand(), newSharesCommand())
 	return cmd
 }
 
