@@ -2,6 +2,7 @@ package sched
 
 import (
 	"log/slog"
+	"sync/atomic"
 	"time"
 )
 
@@ -33,4 +34,9 @@ type Config struct {
 	StallAfter  time.Duration        // negative for never
 	Logger      *slog.Logger         // nil for slog's default
 	OnPanic     func(Recovered)      // nil to end the program
+
+	// HeldClock, if set, is the time. It starts above zero, and only its owner moves
+	// it, so no slice or spin ends by itself, and no blocking lasts long enough to be
+	// noticed. Such a runtime's tasks must set no timers.
+	HeldClock *atomic.Int64
 }

@@ -58,6 +58,17 @@ func (p *processor) traceBatch(kind trace.Kind, tasks int) {
 	}
 }
 
+func (m *machine) traceSteal(victim *lane, how trace.Theft) {
+	e := trace.Event{Kind: trace.Steal, Arg: uint64(len(m.loot)), Aux: uint32(victim.p.index), Detail: how}
+	if how != trace.FromNext {
+		e.Task = uint64(m.victimHad)
+	}
+	m.p.trace.Add(e)
+	for _, stolen := range m.loot {
+		m.p.lane.traceMove(stolen, trace.Queue)
+	}
+}
+
 // traceRun shares the time of the Park or End before it, or of a Tick.
 func (p *processor) traceRun(t *Task) {
 	p.trace.Follow(trace.Event{Kind: trace.Run, Task: t.ticket.ID(), Arg: uint64(p.lane.group.id), Aux: p.owner.id})

@@ -41,6 +41,7 @@ type machine struct {
 	patience    patience
 	sighting    sighting
 	loot        []entry
+	victimHad   int // in the queue that loot came from
 	expired     []expirer
 
 	wake      chan *processor // nil tells it to end
@@ -52,7 +53,7 @@ type machine struct {
 // Values of the alarm besides zero.
 const (
 	ringing = math.MaxInt32
-	tracing = -1 // silent, but rules out the shortcuts, which record nothing
+	tracing = 1 // all but silent, and rules out the shortcuts, which record nothing
 )
 
 // silenceAlarm needs p.mu.
@@ -177,6 +178,7 @@ func (m *machine) dispatch(t *Task, e entry) {
 	}
 	if t.ticket = e.ticket; t.m != m || t.lane != l { // each pointer written costs a barrier during collection
 		t.m, t.lane = m, l
+		p.traceTick() // it may have parked elsewhere since p's last event
 	}
 	p.running = t
 	l.counts.Switches++

@@ -116,7 +116,7 @@ func (mon *monitor) inspectOne(p *processor, r *record, now int64) {
 	if seen.task == nil {
 		return
 	}
-	if mon.rt.cfg.Handoff {
+	if mon.rt.cfg.Handoff && mon.rt.cfg.HeldClock == nil {
 		mon.handOffIfBlocked(p, r, now)
 	}
 	mon.reportStall(p, r, now)

@@ -73,7 +73,7 @@ func (m *machine) stealNext(now int64) (e entry) {
 		m.loot = append(m.loot, seen.lane.takeNext())
 	}
 	seen.lane.p.mu.Unlock()
-	return m.keepLoot(seen.lane, trace.Next)
+	return m.keepLoot(seen.lane, trace.FromNext)
 }
 
 func (m *machine) sightNext(now int64) sighting {

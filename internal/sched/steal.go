@@ -14,7 +14,7 @@ func (m *machine) steal() (e entry) {
 	start := m.choose(len(lanes))
 	for i := range lanes {
 		if victim := lanes[(start+i)%len(lanes)]; victim != own && victim != m.patience.spared() && m.rob(victim) {
-			return m.keepLoot(victim, trace.Queue)
+			return m.keepLoot(victim, trace.FromQueue)
 		}
 	}
 	return e
@@ -28,6 +28,7 @@ func (m *machine) rob(victim *lane) bool {
 	}
 	victim.p.mu.Lock()
 	if queued := victim.len(); queued > 0 {
+		m.victimHad = queued
 		for range m.rt.cfg.StealAmount(queued) {
 			m.loot = append(m.loot, victim.popOldest())
 		}
@@ -38,26 +39,23 @@ func (m *machine) rob(victim *lane) bool {
 }
 
 // keepLoot queues all of m.loot but the first task, which it returns to be run.
-func (m *machine) keepLoot(victim *lane, from trace.Place) (first entry) {
+func (m *machine) keepLoot(victim *lane, how trace.Theft) (first entry) {
 	if len(m.loot) > 0 {
 		first = m.loot[0]
 		m.patience.took(victim, m.p.now)
-		m.queueLoot(victim, from, 1)
+		m.queueLoot(victim, how, 1)
 	}
 	return first
 }
 
-func (m *machine) queueLoot(victim *lane, from trace.Place, kept int) {
+func (m *machine) queueLoot(victim *lane, how trace.Theft, kept int) {
 	p := m.p
 	p.mu.Lock()
 	l := p.lane
 	l.counts.Steals++
 	l.counts.Stolen += uint64(len(m.loot))
 	if p.trace != nil {
-		p.trace.Add(trace.Event{Kind: trace.Steal, Arg: uint64(len(m.loot)), Aux: uint32(victim.p.index), Detail: from})
-		for _, e := range m.loot {
-			l.traceMove(e, trace.Queue)
-		}
+		m.traceSteal(victim, how)
 	}
 	for _, e := range m.loot[kept:] {
 		l.push(&l.queue, e)

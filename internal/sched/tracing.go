@@ -41,10 +41,10 @@ func (rt *Runtime) TraceToFile(file *os.File) {
 }
 
 func (rt *Runtime) startTrace(w io.Writer, ended func(error)) (*Tracer, error) {
-	start := rt.now()
+	start := realNow() - 1 // time 0 is for the snapshot
 	tr := &Tracer{
 		rt:       rt,
-		recorder: trace.NewRecorder(func() int64 { return rt.now() - start }),
+		recorder: trace.NewRecorder(func() int64 { return realNow() - start }),
 		mu:       lock{rank: rankTracer},
 		stop:     make(chan struct{}, 1),
 		done:     make(chan struct{}),
@@ -58,7 +58,7 @@ func (rt *Runtime) startTrace(w io.Writer, ended func(error)) (*Tracer, error) {
 		if rt.stopped {
 			err = ErrClosed
 		} else if !rt.tracer.CompareAndSwap(nil, tr) {
-			err = errors.New("a trace is already being recorded")
+			err = errors.New("a trace is already being recorded, for StartTrace or for $GMPTRACE")
 		} else {
 			tr.snapshot()
 		}
@@ -90,32 +90,37 @@ func (tr *Tracer) newBuffer(proc int) *trace.Buffer {
 	return tr.recorder.NewBuffer(proc, max(tracedEvents/int(tr.rt.want.Load()), tracedEvents/64))
 }
 
-// snapshot opens the trace with where everything is. The world is stopped.
+// snapshot opens the trace with where everything is, at time 0. The world is
+// stopped, but not those who queue from outside: tr.outside may be in use already.
 func (tr *Tracer) snapshot() {
-	for _, p := range tr.rt.processors() {
+	rt, outside := tr.rt, tr.newBuffer(trace.Outside)
+	for _, p := range rt.processors() {
 		p.trace = tr.newBuffer(p.index)
 		if m := p.owner; m != nil {
 			m.alarm.Publish(ringing) // so that it stops taking shortcuts
-			p.trace.Add(trace.Event{Kind: trace.Acquire, Aux: m.id})
+			p.trace.Follow(trace.Event{Kind: trace.Acquire, Aux: m.id})
 		}
 		if p.running != nil {
 			p.traceRun(p.running)
 		}
 	}
-	for _, g := range tr.rt.groups.all {
+	for _, m := range rt.idleMachines {
+		outside.Follow(trace.Event{Kind: trace.Sleep, Aux: m.id})
+	}
+	for _, g := range rt.groups.all {
 		tr.nameGroup(g)
 		for _, l := range g.allLanes() {
-			l.p.trace.Tick()
 			for place, e := range l.all {
 				l.traceMove(e, place)
 			}
 		}
 		g.global.mu.Lock()
 		for e := range g.global.entries.All {
-			tr.record(cause{kind: trace.Move}.event(e, g, trace.Global))
+			outside.Follow(cause{kind: trace.Move}.event(e, g, trace.Global))
 		}
 		g.global.mu.Unlock()
 	}
+	tr.writer.Events(outside.Take(nil))
 }
 
 func (tr *Tracer) nameGroup(g *Group) {

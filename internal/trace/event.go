@@ -35,14 +35,14 @@ const (
 	// The events that come before a run of Moves. Arg is the number of tasks.
 	Spill  // the local queue was full
 	Fetch  // from the global queue
-	Steal  // Aux is the victim, and Detail is Next if from its next slot; the Moves put all in Queue
+	Steal  // Aux is the victim, Task the length of its queue, and Detail the Theft; the Moves put all in Queue
 	Demote // from the next slot or from Fresh to the back of Queue
 
 	Run     // Task leaves its queue, if it is in one, and runs on machine Aux for group Arg
 	Park    // Task waits; Detail is the reason and Aux the site
 	End     // Task has ended; Detail is 1 if its parent took it back from the queue, to call it
 	Handoff // machine Aux is blocked in Task and loses Proc, which becomes idle; Detail is a Blockage
-	Acquire // machine Aux takes Proc; Detail is 1 if it is coming back from a hand-off, with Task
+	Acquire // machine Aux takes Proc; Detail is 1 if it is still in Task, after a hand-off
 	Spin    // machine Aux, on Proc, has run dry and is looking for work
 	Sleep   // machine Aux sleeps, and gives up Proc unless that is Outside
 	Retire  // machine Aux ends
@@ -67,6 +67,15 @@ const (
 	Next                // the next slot
 	Global              // the back of the global queue
 	Front               // the front of the local queue: a task whose turn, but not its slice, was over
+)
+
+// A Theft is a kind of Steal.
+type Theft = uint8
+
+const (
+	FromQueue Theft = iota // by a processor that has run dry
+	FromNext               // likewise, from a next slot
+	Adoption               // by a busy one, from a queue that nobody is serving
 )
 
 // A Blockage is why a processor was handed off.
