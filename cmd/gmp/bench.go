@@ -30,6 +30,7 @@ type benchFlags struct {
 	format     formatFlag
 	cpuProfile string
 	svg        string
+	trace      string
 }
 
 func newBenchCommand() *cobra.Command {
@@ -44,6 +45,7 @@ func newBenchCommand() *cobra.Command {
   gmp bench sieve --size 100000 --policy global-queue,work-stealing
   gmp bench affinity --policy work-stealing,runnext --procs 1,2
   gmp bench spawn --count 10 --format benchstat | benchstat -col /on -
+  gmp bench sieve --size 200 --trace sieve.trace && gmp view sieve.trace
   gmp bench skynet --cpuprofile cpu.prof && go tool pprof -tagignore on=goroutines cpu.prof`,
 		Args:      cobra.ArbitraryArgs,
 		ValidArgs: workloadNames(),
@@ -61,9 +63,13 @@ func newBenchCommand() *cobra.Command {
 	flags.TextVar(&f.steal, "steal", gmp.StealDefault, "`amount` that a thief takes: half-down, half-up or one")
 	flags.StringVar(&f.cpuProfile, "cpuprofile", "", "write a CPU profile to `file`; goroutines are labelled on=goroutines")
 	flags.StringVar(&f.svg, "svg", "", "draw the ratios in `file`")
+	flags.StringVar(&f.trace, "trace", "", "time nothing, but run one workload once on gmp and trace it to `file`")
 	f.scale.register(cmd)
 	f.format.register(cmd, formatTable, formatJSON, formatBenchstat)
 	cmd.MarkFlagsMutuallyExclusive("size", "scale")
+	for _, timing := range []string{"count", "budget", "format", "svg", "cpuprofile"} {
+		cmd.MarkFlagsMutuallyExclusive("trace", timing)
+	}
 
 	// A measurement with a table of its own is a subcommand, made by reportCommand.
 	cmd.AddCommand(newMemoryCommand(), newGrowthCommand(), newIdleCommand(), newLatencyCommand(), newEchoCommand(), newSharesCommand())
@@ -74,6 +80,9 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) (err error) {
 	plan, err := f.plan(cmd, args)
 	if err != nil {
 		return err
+	}
+	if cmd.Flags().Changed("trace") {
+		return f.writeTrace(cmd, plan)
 	}
 	// Files are opened first, so that a bad path does not cost a whole run.
 	var chart *os.File
@@ -103,6 +112,13 @@ func (f *benchFlags) run(cmd *cobra.Command, args []string) (err error) {
 		err = comparison.WriteSVG(chart)
 	}
 	return errors.Join(err, f.print(cmd.OutOrStdout(), comparison))
+}
+
+func (f *benchFlags) writeTrace(cmd *cobra.Command, plan measure.Plan) error {
+	if len(plan.Workloads) != 1 || len(plan.Policies) != 1 || len(plan.Procs) != 1 {
+		return errors.New("--trace needs exactly one workload, one policy and one number of processors")
+	}
+	return writeOutput(cmd, f.trace, func(w io.Writer) error { return measure.Trace(plan, w) })
 }
 
 func (f *benchFlags) print(w io.Writer, c *measure.Comparison) error {

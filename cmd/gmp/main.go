@@ -27,6 +27,6 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	root.AddCommand(newBenchCommand(), newProbeCommand())
+	root.AddCommand(newBenchCommand(), newProbeCommand(), newViewCommand(), newDemoCommand())
 	return root
 }

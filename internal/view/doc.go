@@ -14,6 +14,8 @@ type View struct {
 	Trace  *trace.File
 	Window Window
 	Lang   Lang
-	// Title and Intro head the page.
+	// Title and Intro head the page and the story.
 	Title, Intro string
+	// Scripted is for a scene, whose times mean nothing and are left out.
+	Scripted bool
 }

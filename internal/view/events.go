@@ -55,14 +55,16 @@ func choose[T any](cond bool, yes, no T) T {
 	return no
 }
 
+var places = [...]state{trace.Queue: queued, trace.Fresh: fresh, trace.Next: next, trace.Global: global, trace.Front: front}
+
 func (r *replay) enqueue(e trace.Event, p *processor) {
 	s := step{proc: p}
 	if e.Arg != 0 && (e.Kind == trace.Spawn || e.Kind == trace.Ready) {
 		s.by = r.task(e.Arg)
 	}
 	t, place := r.task(e.Task), global
-	if p != nil && e.Detail < trace.Global {
-		place = [...]state{trace.Queue: queued, trace.Fresh: fresh, trace.Next: next}[e.Detail]
+	if p != nil && int(e.Detail) < len(places) {
+		place = places[e.Detail]
 	}
 	if s.task = t; t.group == "" {
 		t.group = r.group(uint64(e.Aux))
@@ -71,15 +73,10 @@ func (r *replay) enqueue(e trace.Event, p *processor) {
 		s.phrase = enqueuePhrase(e.Kind, s.by != nil, place)
 		r.tell(s)
 	}
-	switch e.Kind {
-	case trace.Spawn:
+	if e.Kind == trace.Spawn {
 		t.home = p
-	case trace.Ready, trace.Timer, trace.Network:
-		t.early = t.state == running
 	}
-	ranOn := choose(t.state == running && !t.early, t.proc, nil)
 	r.move(t, place, p)
-	r.vacate(ranOn, t)
 }
 
 func enqueuePhrase(kind trace.Kind, byTask bool, place state) phrase {
@@ -106,21 +103,12 @@ func enqueuePhrase(kind trace.Kind, byTask bool, place state) phrase {
 	return returnsToGlobal
 }
 
-// vacate notes that t is no longer running on p, if it was.
-func (r *replay) vacate(p *processor, t *task) {
-	if p != nil && p.task == t {
-		r.occupy(p, held, nil)
-	}
-}
-
 func (r *replay) steal(e trace.Event, p *processor) {
-	s := step{phrase: steals, proc: p, victim: r.proc(int(e.Aux)), n: count(e.Arg)}
-	if s.of = s.n; s.victim != nil {
-		s.of = max(s.n, int64(s.victim.queueLen))
-	}
-	if e.Detail == trace.Next {
+	s := step{phrase: steals, proc: p, victim: r.proc(int(e.Aux)), n: count(e.Arg), of: count(e.Task)}
+	switch e.Detail {
+	case trace.FromNext:
 		s.phrase = stealsNext
-	} else if p != nil && (p.task != nil || p.queueLen > 0) {
+	case trace.Adoption:
 		s.phrase = adopts
 	}
 	r.tally.stolen += s.n
@@ -141,7 +129,7 @@ func (r *replay) run(e trace.Event, p *processor) {
 		s.phrase = runsNext
 	case fresh:
 		s.phrase = runsFresh
-	case queued:
+	case queued, front:
 		s.phrase = runsQueued
 	}
 	r.tell(s)
@@ -151,10 +139,8 @@ func (r *replay) run(e trace.Event, p *processor) {
 	if t.home != nil && t.home != p {
 		r.tally.migrations++
 	}
-	ranOn := choose(t.state == running, t.proc, nil)
 	r.employ(m, held, p)
 	r.move(t, running, p)
-	r.vacate(ranOn, t)
 	r.occupy(p, running, t)
 	t.home = p
 }
@@ -162,27 +148,23 @@ func (r *replay) run(e trace.Event, p *processor) {
 func (r *replay) park(e trace.Event, p *processor) {
 	t := r.task(e.Task)
 	s := step{phrase: parks, proc: p, task: t, note: r.reason(parkSite{e.Detail, e.Aux})}
-	switch {
-	case t.early:
-		s.phrase, t.early = parksWoken, false
+	if t.state.runnable() {
+		s.phrase = parksWoken
 		r.tell(s)
-	case !t.state.runnable(): // else it has given way, which was told when it was queued
-		r.tell(s)
-		if t.state == parked { // we missed its waking
-			r.move(t, absent, nil)
-		}
-		t.why = s.note
-		r.move(t, parked, nil)
+		return
 	}
-	r.vacate(p, t)
+	r.tell(s)
+	if t.state == parked { // we missed its waking
+		r.move(t, absent, nil)
+	}
+	t.why = s.note
+	r.move(t, parked, nil)
 }
 
 func (r *replay) end(e trace.Event, p *processor) {
 	t := r.task(e.Task)
 	r.tell(step{phrase: choose(e.Detail == 1, reclaimed, ends), proc: p, task: t})
-	ranOn := t.proc
 	r.move(t, absent, nil)
-	r.vacate(ranOn, t)
 	delete(r.tasks, e.Task)
 }
 
@@ -231,7 +213,8 @@ func (r *replay) machineEvent(e trace.Event, p *processor) {
 		if s.phrase = acquires; e.Kind == trace.Spin {
 			s.phrase, now = spins, spinning
 		} else if e.Detail == 1 {
-			s.phrase, s.task = returnsToIdle, r.task(e.Task)
+			s.task = r.task(e.Task)
+			s.phrase = choose(s.task.state.runnable(), borrows, returnsToIdle)
 		}
 		r.tell(s)
 		r.employ(m, now, p)
@@ -253,7 +236,7 @@ func (r *replay) lose(e trace.Event, p *processor) {
 	r.tell(s)
 	for len(r.runnable) > 0 {
 		t := r.runnable[len(r.runnable)-1]
-		t.home, t.early = nil, false
+		t.home = nil
 		r.move(t, absent, nil)
 	}
 	if p != nil {

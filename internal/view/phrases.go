@@ -44,6 +44,7 @@ const (
 	handoffPinned
 	returnsToIdle
 	returnsToGlobal
+	borrows
 	acquires
 	spins
 	sleeps
@@ -109,8 +110,8 @@ var sentences = [phraseCount]Text{
 		"{task} has had its time, so it gives way and goes to the global queue.",
 		"{task} 的时间片用完，它让出处理器并进入全局队列。"},
 	spills: {
-		"{proc}'s queue is full, so it spills the oldest {n} to the global queue.",
-		"{proc} 的本地队列已满，最早的 {n} 个任务溢出到全局队列。"},
+		"That is more than {proc}'s queue holds, so it spills the oldest {n} to the global queue.",
+		"{proc} 的本地队列装不下了，最早的 {n} 个任务溢出到全局队列。"},
 	fetches: {
 		"{proc} takes its share of the global queue: {n}, oldest first.",
 		"{proc} 从全局队列的队首取走自己的一份：{n} 个任务。"},
@@ -165,6 +166,9 @@ var sentences = [phraseCount]Text{
 	returnsToGlobal: {
 		"{task} is back from its blocking call, but no processor is free, so it goes to the global queue.",
 		"{task} 的阻塞调用返回，但没有空闲的处理器，所以它进入全局队列。"},
+	borrows: {
+		"It is {task}'s turn, and it is locked to {machine}'s thread, so {machine} is given {proc}.",
+		"轮到 {task} 运行，而它锁定在 {machine} 的线程上，于是 {proc} 被转交给 {machine}。"},
 	acquires: {
 		"{proc} is idle and there may be work, so {machine} is woken to take it.",
 		"{proc} 空闲而且可能有任务可做，于是 {machine} 被唤醒并取得它。"},
@@ -172,8 +176,8 @@ var sentences = [phraseCount]Text{
 		"{machine} has nothing queued on {proc}, so it spins, looking everywhere for work.",
 		"{proc} 上没有排队的任务，于是 {machine} 自旋，四处寻找任务。"},
 	sleeps: {
-		"{machine} has found no work, so it gives up {proc} and sleeps, using no CPU.",
-		"{machine} 没有找到任务，于是释放 {proc} 并休眠，不再占用 CPU。"},
+		"{machine} has nothing more to do, so it gives up {proc} and sleeps, using no CPU.",
+		"{machine} 已无事可做，于是释放 {proc} 并休眠，不再占用 CPU。"},
 	sleepsEmptyHanded: {
 		"{machine} has no processor, so it joins the idle machines and sleeps.",
 		"{machine} 没有处理器，于是加入空闲列表并休眠。"},

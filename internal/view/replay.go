@@ -46,8 +46,8 @@ func newReplay(f *trace.File) *replay {
 	return r
 }
 
-// play shows o what happens between from and to. The opening snapshot, whose
-// events have no time, is always part of the state that o starts with.
+// play shows o what happens in v's window. The opening snapshot, whose events
+// are at time 0, is always part of the state that o starts with.
 func (r *replay) play(v View, o observer) {
 	from, to := v.bounds()
 	open := false
@@ -120,13 +120,11 @@ func (r *replay) tell(s step) {
 	r.observer.stepped(s)
 }
 
-// move puts t in state s. p matters only if it is running or in a local queue.
+// move puts t in state s, and takes it off the processor that it was running on.
+// p matters only if it is to run, or to be in a local queue.
 func (r *replay) move(t *task, s state, p *processor) {
-	if t.state == queued || t.state == fresh {
-		t.proc.queueLen--
-	}
-	if s == queued || s == fresh {
-		p.queueLen++
+	if ranOn := t.proc; t.state == running && ranOn.task == t {
+		r.setProc(ranOn, held, nil)
 	}
 	switch was := t.state; {
 	case was == parked:
@@ -149,9 +147,13 @@ func (r *replay) move(t *task, s state, p *processor) {
 
 // occupy puts p in state s, running t if that is not nil.
 func (r *replay) occupy(p *processor, s state, t *task) {
-	if old := p.task; old != nil && old != t && old.state == running && old.proc == p {
+	if old := p.task; old != nil && old != t {
 		r.move(old, absent, nil) // we missed how it left
 	}
+	r.setProc(p, s, t)
+}
+
+func (r *replay) setProc(p *processor, s state, t *task) {
 	r.endSpan(p, r.now)
 	p.state, p.task = s, t
 	r.observer.procChanged(p)

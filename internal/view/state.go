@@ -10,7 +10,8 @@ const (
 	absent   state = iota // ended, or not known; for a processor, idle
 	running               // a task or a processor
 	queued                // a task, in a local queue
-	fresh                 // a task, at the front of one
+	front                 // a task, put back at the head of one
+	fresh                 // a task, among the children that come before one
 	next                  // a task, in a next slot
 	global                // a task, in the global queue
 	parked                // a task
@@ -22,8 +23,9 @@ const (
 )
 
 var stateNames = []string{
-	absent: "absent", running: "running", queued: "queued", fresh: "fresh", next: "next", global: "global",
-	parked: "parked", blocked: "blocked", held: "held", spinning: "spinning", asleep: "asleep", lost: "lost",
+	absent: "absent", running: "running", queued: "queued", front: "front", fresh: "fresh",
+	next: "next", global: "global", parked: "parked", blocked: "blocked",
+	held: "held", spinning: "spinning", asleep: "asleep", lost: "lost",
 }
 
 func (s state) runnable() bool { return s >= queued && s <= global }
@@ -41,7 +43,6 @@ type task struct {
 	arrival int64      // orders the tasks of one queue
 	slot    int        // its index in replay.runnable
 	home    *processor // where it was spawned or last ran
-	early   bool       // woken before it had parked
 
 	row int // in the page's table of tasks, from 1
 }
@@ -82,7 +83,6 @@ type processor struct {
 	machine  *machine
 	since    int64 // when its state began
 	lastSeen int64 // the time of its latest event
-	queueLen int   // leaving out next slots
 }
 
 func (p *processor) String() string {

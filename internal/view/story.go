@@ -14,9 +14,23 @@ import (
 // traces of a few tasks.
 func (v View) WriteStory(w io.Writer) error {
 	s := &storyteller{out: bufio.NewWriter(w), lang: v.Lang, replay: newReplay(v.Trace)}
+	fmt.Fprintf(s.out, "%s\n\n%s\n\n", v.Title, wrap(v.Intro, 88))
 	s.replay.play(v, s)
 	s.showState()
 	return s.out.Flush()
+}
+
+// wrap breaks text into lines of at most width columns, where its language allows.
+func wrap(text string, width int) string {
+	var lines []string
+	var line, word string
+	for state := -1; text != ""; line += word {
+		word, text, _, state = uniseg.FirstLineSegmentInString(text, state)
+		if uniseg.StringWidth(line+word) > width {
+			lines, line = append(lines, strings.TrimSpace(line)), ""
+		}
+	}
+	return strings.Join(append(lines, line), "\n")
 }
 
 type storyteller struct {
@@ -47,7 +61,7 @@ func (s *storyteller) showState() {
 		if slot := list(waiting, next, p); slot != nil {
 			cell += " next:" + strings.Join(slot, ",")
 		}
-		newest := list(waiting, fresh, p)
+		newest := append(list(waiting, front, p), list(waiting, fresh, p)...)
 		slices.Reverse(newest)
 		cell += fmt.Sprint(" ", append(newest, list(waiting, queued, p)...))
 		line += cell + strings.Repeat(" ", max(column-uniseg.StringWidth(cell), 2))

@@ -51,14 +51,17 @@ function drawDiagram(replay) {
       row('machine', chips([...machines(State.held, proc), ...machines(State.spinning, proc)], machine)),
       row('running', taskList(at ? [at] : [])),
       row('nextSlot', taskList(tasks(State.next, proc))),
-      row('localQueue', taskList(tasks(State.fresh, proc).reverse().concat(tasks(State.queued, proc)))));
+      row('localQueue', taskList(tasks(State.front, proc).concat(tasks(State.fresh, proc)).reverse().concat(tasks(State.queued, proc)))));
     card.id = procName(proc);
     card.classList.toggle('acting', proc === replay.steps.proc[replay.step]);
     cards.push(card);
   }
   if (data.procs > MAX_DRAWN_PROCS) cards.push(element('p', 'hint', fill(labels.moreProcs, data.procs - MAX_DRAWN_PROCS)));
 
-  const blockedPair = m => element('span', 'pair', machine(m), task(replay.stateOf(About.machine, m).at));
+  const blockedPair = m => {
+    const t = replay.stateOf(About.machine, m).at, stillIn = replay.stateOf(About.task, t).state === State.blocked;
+    return element('span', 'pair', machine(m), stillIn ? task(t) : '');
+  };
   byId('diagram').replaceChildren(
     box('globalQueue', tasks(State.global), taskList),
     element('div', 'procs', ...cards),

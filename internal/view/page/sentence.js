@@ -5,6 +5,7 @@ function whereIs(replay, task) {
   switch (state) {
     case State.running: return fill(labels.isRunning, procName(at));
     case State.queued:
+    case State.front:
     case State.fresh: return fill(labels.isQueued, procName(at));
     case State.next: return fill(labels.isNext, procName(at));
     case State.global: return labels.isGlobal;
