@@ -45,7 +45,12 @@ type Config struct {
 	// nothing is logged.
 	StallAfter time.Duration
 
-	// Logger receives stall reports. The default is [slog.Default].
+	// SummaryEvery, if positive, is how often a one-line summary of the scheduler
+	// is logged, at level Info. It must be at least a millisecond. The default is
+	// $GMPSUMMARY, such as 1s, or else never; a negative value is also never.
+	SummaryEvery time.Duration
+
+	// Logger receives stall reports and summaries. The default is [slog.Default].
 	Logger *slog.Logger
 
 	// PanicHandler, if set, is given a task's panic, on that task and after its
@@ -82,6 +87,9 @@ func (c Config) resolve() (cfg sched.Config, err error) {
 		StallAfter:  cmp.Or(c.StallAfter, sched.DefaultStallAfter),
 		Logger:      c.Logger,
 		OnPanic:     adaptHandler(c.PanicHandler),
+	}
+	if cfg.SummaryEvery, err = resolveSummaryEvery(c.SummaryEvery); err != nil {
+		return cfg, err
 	}
 	cfg.Procs, err = resolveProcs(c.Procs, cfg.MaxMachines)
 	return cfg, err

@@ -71,6 +71,9 @@ func (h Histogram) Count() uint64 { return h.h.Count() }
 // Mean returns their mean, or zero if there are none.
 func (h Histogram) Mean() time.Duration { return time.Duration(h.h.Sum / float64(max(h.Count(), 1))) }
 
+// SumSeconds returns their sum, which can be more than a Duration holds.
+func (h Histogram) SumSeconds() float64 { return h.h.Sum / float64(time.Second) }
+
 // Quantile estimates the duration that a fraction q of them do not exceed.
 func (h Histogram) Quantile(q float64) time.Duration { return time.Duration(h.h.Quantile(q)) }
 

@@ -35,6 +35,8 @@ type Config struct {
 	Logger      *slog.Logger         // nil for slog's default
 	OnPanic     func(Recovered)      // nil to end the program
 
+	SummaryEvery time.Duration // zero for never
+
 	// HeldClock, if set, is the time. It starts above zero, and only its owner moves
 	// it, so no slice or spin ends by itself, and no blocking lasts long enough to be
 	// noticed. Such a runtime's tasks must set no timers.

@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+
+	"github.com/gmp/gmp/internal/engine"
 )
 
 // A TaskState is where a task is.
-type TaskState string
+type TaskState uint8
 
-// The states, as dumps spell them.
 const (
-	Running TaskState = "running"
-	Queued  TaskState = "queued"
-	Parked  TaskState = "parked"
-	Blocked TaskState = "blocked"
+	Running TaskState = iota + 1
+	Queued
+	Parked
+	Blocked // its processor was handed off
 )
 
 // TaskInfo describes a live task.
@@ -22,72 +23,108 @@ type TaskInfo struct {
 	ID          uint64
 	Name, Group string
 	State       TaskState
-	Proc        int   // where it runs or is queued, or -1
-	WaitsOn     Op    // if it is parked
-	For         int64 // how long it has been parked or blocked
-	Goroutine   uint64
-	Entry       uintptr // its function, if it has not started
+	WaitsOn     Op  // if it is parked
+	Proc        int // where it runs or is queued; -1 for the global queue
+	// For is how long it has been in that state or, if it is running, since its
+	// processor read the clock. It is 0 for a queued task that was not sampled.
+	For   int64
+	Entry uintptr // its function, if it has not started
+	Traceback
 }
 
-// Tasks describes every live task, in order of ID. Scheduling stops meanwhile.
-func (rt *Runtime) Tasks() (all []TaskInfo) {
+// Tasks describes every live task, in order of ID. Scheduling stops meanwhile,
+// which is what ties each traceback to its task: no stack can pass to another.
+// An unstarted task that is between a queue and a processor is missed.
+func (rt *Runtime) Tasks() []TaskInfo {
+	c := census{started: map[*Task]TaskInfo{}}
+	var stacks allStacks
 	rt.groups.mu.Lock()
-	defer rt.groups.mu.Unlock()
 	rt.stopTheWorld(func() {
-		now := rt.now()
-		started := map[*Task]TaskInfo{}
-		queued := func(e entry, g *Group, proc int) {
-			if e.task != nil {
-				started[e.task] = TaskInfo{State: Queued, Proc: proc}
-				return
-			}
-			entry := reflect.ValueOf(e.fn).Pointer()
-			all = append(all, TaskInfo{ID: e.ticket.ID(), Group: g.Name, State: Queued, Proc: proc, Entry: entry})
-		}
+		c.now = rt.now()
 		for _, g := range rt.groups.all {
-			for _, l := range g.allLanes() {
-				for _, e := range l.all {
-					queued(e, g, l.p.index)
-				}
-			}
-			g.global.mu.Lock()
-			for e := range g.global.entries.All {
-				queued(e, g, -1)
-			}
-			g.global.mu.Unlock()
-		}
-		for _, m := range rt.detached.machines {
-			if a := m.absence; !a.pinned && started[a.task].State == "" {
-				started[a.task] = TaskInfo{State: Blocked, Proc: -1, For: now - a.since}
-			}
+			c.addQueues(g)
 		}
 		for _, p := range rt.processors() {
-			if t := p.running; t != nil {
-				started[t] = TaskInfo{State: Running, Proc: p.index}
+			if t := p.running; t != nil { // a new stack is not in the registry until it has run
+				c.started[t] = t.identify(TaskInfo{State: Running, Proc: p.index, For: c.now - p.now})
 			}
 		}
 		for t, goroutine := range tasks.All {
 			if t.rt == rt && t.ticket != 0 {
-				all = append(all, t.describe(started[t], goroutine, now))
+				c.addStarted(t, goroutine)
 			}
 		}
+		stacks = takeAllStacks()
 	})
+	rt.groups.mu.Unlock()
+
+	all, tracebacks := c.unstarted, stacks.byGoroutine()
+	for _, info := range c.started {
+		info.Traceback = parseTraceback(tracebacks[info.goroutine])
+		all = append(all, info)
+	}
 	slices.SortFunc(all, func(a, b TaskInfo) int { return cmp.Compare(a.ID, b.ID) })
 	return all
 }
 
-// describe completes info. A task that was found nowhere is parked or, for a
-// moment, in the scheduler or a thief's hands.
-func (t *Task) describe(info TaskInfo, goroutine uint64, now int64) TaskInfo {
-	switch {
-	case info.State != "":
-	case t.stack.Asleep() || t.pinned.Load() != 0 || t.m.p.owner != t.m:
-		info = TaskInfo{State: Parked, Proc: -1, WaitsOn: t.waitsOn, For: now - t.parkedAt}
-	default:
-		info = TaskInfo{State: Running, Proc: t.m.p.index}
+// A census is taken with the world stopped.
+type census struct {
+	now       int64
+	unstarted []TaskInfo
+	started   map[*Task]TaskInfo
+}
+
+func (c *census) addQueues(g *Group) {
+	add := func(e entry, proc int) {
+		info := TaskInfo{State: Queued, Proc: proc}
+		if e.stamp != 0 {
+			info.For = e.stamp.until(c.now)
+		}
+		if e.task != nil {
+			c.started[e.task] = e.task.identify(info)
+			return
+		}
+		info.ID, info.Group, info.Entry = e.ticket.ID(), g.Name, reflect.ValueOf(e.fn).Pointer()
+		c.unstarted = append(c.unstarted, info)
 	}
-	info.ID, info.Group = t.ticket.ID(), t.group.Name
-	if info.Goroutine = cmp.Or(goroutine, t.stack.GoroutineID()); t.name != nil {
+	for _, l := range g.allLanes() {
+		for _, e := range l.all {
+			add(e, l.p.index)
+		}
+	}
+	g.global.mu.Lock()
+	defer g.global.mu.Unlock()
+	for e := range g.global.entries.All {
+		add(e, -1)
+	}
+}
+
+func (c *census) addStarted(t *Task, goroutine uint64) {
+	info, found := c.started[t]
+	if !found {
+		info = t.identify(t.whereabouts(c.now))
+	}
+	info.goroutine = cmp.Or(goroutine, t.stack.GoroutineID())
+	c.started[t] = info
+}
+
+// whereabouts places a task that is in no queue and is no processor's running one.
+func (t *Task) whereabouts(now int64) TaskInfo {
+	m := t.m
+	asleep := t.stack.Asleep() || t.pinned.Load() != 0
+	switch {
+	case !asleep && m.absence.task == t:
+		return TaskInfo{State: Blocked, For: now - m.absence.since}
+	case !asleep && t.stack.Status() != engine.Paused: // in the scheduler, and not borrowed by a retirement
+		return TaskInfo{State: Running, Proc: m.p.index}
+	case t.waitsOn == OpYield || t.waitsOn == OpBlock: // a machine has just taken it from a queue
+		return TaskInfo{State: Queued, Proc: m.p.index}
+	}
+	return TaskInfo{State: Parked, WaitsOn: t.waitsOn, For: now - t.parkedAt}
+}
+
+func (t *Task) identify(info TaskInfo) TaskInfo {
+	if info.ID, info.Group = t.ticket.ID(), t.group.Name; t.name != nil {
 		info.Name = t.name.text
 	}
 	return info

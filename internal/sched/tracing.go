@@ -1,10 +1,12 @@
 package sched
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
 	"runtime"
+	"runtime/pprof"
 	"time"
 
 	"github.com/gmp/gmp/internal/engine"
@@ -67,6 +69,7 @@ func (rt *Runtime) startTrace(w io.Writer, ended func(error)) (*Tracer, error) {
 		return nil, err
 	}
 	go func() {
+		pprof.SetGoroutineLabels(context.Background()) // not those of a task that starts it
 		defer close(tr.done)
 		if tr.err = tr.write(); ended != nil {
 			ended(tr.err)
