@@ -186,6 +186,7 @@ func mustBeOpen(sent wait.Verdict) {
 func parkForever(why sched.Op) {
 	t := sched.Enter(why, nil).OrGuest()
 	t.Park(why)()
+	t.Resume()
 }
 
 // TrySend sends v if that needs no wait, and reports whether it did. It panics if

@@ -42,8 +42,12 @@ func (m *Mutex) Lock() {
 
 // TryLock locks m if that needs no wait, and reports whether it did.
 func (m *Mutex) TryLock() bool {
-	sched.Enter(sched.OpLock, &m.object)
-	return m.state.CompareAndSwap(unlocked, locked)
+	t := sched.Enter(sched.OpLock, &m.object)
+	ok := m.state.CompareAndSwap(unlocked, locked)
+	if !ok {
+		t.GiveUp()
+	}
+	return ok
 }
 
 func (m *Mutex) lockSlow(t *sched.Task) {

@@ -65,7 +65,7 @@ func NewScope(ctx context.Context, config ScopeConfig) *Scope {
 	}
 	// Otherwise every function is already a task, and will drop itself.
 	if config.Limit > 0 || config.Group != nil {
-		s.stopWatching = context.AfterFunc(s.ctx, s.dropUnstarted)
+		s.stopWatching = sched.Current().WhenDone(s.ctx, s.dropUnstarted)
 	}
 	return s
 }

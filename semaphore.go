@@ -68,15 +68,19 @@ func (p *permits) take(n, size int64) bool {
 }
 
 func (p *permits) tryAcquire(op sched.Op, n, size int64) bool {
-	sched.Enter(op, &p.object)
+	t := sched.Enter(op, &p.object)
 	p.object.Lock()
-	defer p.object.Unlock()
-	return p.take(n, size)
+	ok := p.take(n, size)
+	if p.object.Unlock(); !ok {
+		t.GiveUp()
+	}
+	return ok
 }
 
 func (p *permits) acquire(ctx context.Context, op sched.Op, n, size int64) error {
 	t := sched.Enter(op, &p.object)
 	if err := ctx.Err(); err != nil {
+		t.GiveUp()
 		return err
 	}
 	p.object.Lock()
@@ -89,6 +93,7 @@ func (p *permits) acquire(ctx context.Context, op sched.Op, n, size int64) error
 	*r = request{p, n, size}
 	_, err := wait.Until(ctx, t, op, r)
 	if r.p = nil; err != nil { // those behind it may fit
+		t.GiveUp()
 		p.object.Lock()
 		p.grantAndUnlock(t, size)
 	}

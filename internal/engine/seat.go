@@ -1,6 +1,9 @@
 package engine
 
-import "iter"
+import (
+	"iter"
+	"runtime"
+)
 
 // A seat is one iter.Pull, seen for what it is in the runtime: a place that
 // always holds exactly one sleeping goroutine, where next and yield both mean
@@ -31,10 +34,19 @@ func (s *Stack) sit(st *seat) Switch {
 	return st.trade[(st.turn+1)%2]
 }
 
+// doom is the hop of a stack that is to end. Sharing the field saves Arrive a test.
+var doom = new(seat)
+
+// Doom makes s, which is Asleep, call Goexit from its next Arrive.
+func (s *Stack) Doom() { s.hop = doom }
+
 func (s *Stack) moveOver() {
 	for s.hop != nil {
 		st := s.hop
-		s.hop = nil
+		if s.hop = nil; st == doom {
+			s.from.Publish(1)
+			runtime.Goexit()
+		}
 		s.sit(st)()
 	}
 }

@@ -11,13 +11,26 @@ var epoch = time.Now()
 
 func realNow() int64 { return int64(time.Since(epoch)) }
 
-func (rt *Runtime) now() int64 { return realNow() }
+func (rt *Runtime) now() int64 {
+	if c := rt.cfg.HeldClock; c != nil {
+		return c.Load()
+	}
+	return realNow()
+}
 
 // Now reads the clock of t's runtime, in nanoseconds. t may be nil.
-func (t *Task) Now() int64 { return realNow() }
+func (t *Task) Now() int64 {
+	if s := t.Stage(); s != nil {
+		return s.Now()
+	}
+	return realNow()
+}
 
 // Time converts a reading of t's clock. t may be nil.
 func (t *Task) Time(reading int64) time.Time {
+	if t.Stage() != nil {
+		return stageEpoch.Add(time.Duration(reading))
+	}
 	now := time.Now() // not the epoch: the wall clock may have been set since
 	return now.Add(time.Duration(reading) - now.Sub(epoch))
 }
@@ -26,6 +39,9 @@ func (t *Task) Time(reading int64) time.Time {
 func (t *Task) Choose(n int) int {
 	if t.m == nil {
 		return rand.IntN(n)
+	}
+	if s := t.rt.stage; s != nil && !s.clearing {
+		return s.Choose(n)
 	}
 	return t.m.choose(n)
 }

@@ -32,6 +32,10 @@ func (q *globalQueue) unlock() {
 // that is refusable is refused once the group or the runtime is closing.
 func (g *Group) inject(e entry, why cause, refusable bool) error {
 	q, rt := &g.global, g.rt
+	if rt.stage != nil {
+		rt.stage.admit(e, why.by)
+		return nil
+	}
 	timed := g != rt.root || rt.wantsWake()
 	q.mu.Lock()
 	if e.ticket == 0 {

@@ -44,7 +44,7 @@ var transitions = map[transition]state{
 }
 
 func (t *Task) step(e event) {
-	if checked {
+	if checked && t.rt.stage == nil { // an actor can be unwound in any state
 		t.checkStep(e)
 	}
 }

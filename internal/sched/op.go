@@ -33,6 +33,7 @@ const (
 	OpRun
 	OpRead
 	OpWrite // follows OpRead, as Writing does Reading
+	OpNow
 )
 
 var opNames = [...]string{
@@ -64,6 +65,7 @@ var opNames = [...]string{
 	OpRun:           "run",
 	OpRead:          "socket read",
 	OpWrite:         "socket write",
+	OpNow:           "read the clock",
 }
 
 func (op Op) String() string { return opNames[op] }

@@ -12,7 +12,8 @@ import (
 //	t.Park(why)()
 //	t.Resume()
 //
-// in the function that the user called; engine.Switch says why.
+// in the function that the user called; engine.Switch says why. Resume is needed
+// even if no Ready can come: a retirement may wake the stack, to move it.
 func (t *Task) Park(why Op) engine.Switch {
 	m := t.m
 	if m == nil {
@@ -104,6 +105,7 @@ func (t *Task) Ready(u *Task) {
 }
 
 func (t *Task) readyElsewhere(u *Task) {
+	t.checkReady(u)
 	onMachine := t != nil && t.m != nil
 	if u.guest != nil {
 		u.guest.wake <- struct{}{}

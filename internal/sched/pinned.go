@@ -11,10 +11,17 @@ import (
 
 func (t *Task) parkPinned() engine.Switch {
 	m := t.m
-	m.rt.handOff(m.p, t, unavoidable, trace.Pinned)
+	t.handOffPinned()
 	t.stack.Stay()
 	t.pinned.Publish(1)
 	return func() bool { return <-m.wake != nil }
+}
+
+func (t *Task) handOffPinned() {
+	if s := t.rt.stage; s != nil {
+		s.jam()
+	}
+	t.rt.handOff(t.m.p, t, unavoidable, trace.Pinned)
 }
 
 // lendProcessor gives m's processor to the pinned task in e.
@@ -40,7 +47,7 @@ func (m *machine) lendProcessor(e entry) {
 func (t *Task) strand() {
 	m := t.m
 	rt := m.rt
-	rt.handOff(m.p, t, unavoidable, trace.Pinned)
+	t.handOffPinned()
 	m.p.mu.Lock()
 	t.complete()
 	m.p.mu.Unlock()

@@ -42,8 +42,12 @@ func (m *machine) burn() (slow bool) {
 }
 
 // attend is the slow path of a scheduling point.
-func (t *Task) attend(op Op, _ *Object) {
+func (t *Task) attend(op Op, on *Object) {
 	m := t.m
+	if s := m.rt.stage; s != nil {
+		s.cue(t, op, on)
+		return
+	}
 	p, now := m.p, m.rt.now()
 	elapsed, ok := m.hold(now)
 	if !ok {

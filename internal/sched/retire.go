@@ -51,6 +51,12 @@ func (s *stackPool) takeSpent() []*Task {
 	return spent
 }
 
+// retireAllStacks is for a runtime that has no tasks.
+func (rt *Runtime) retireAllStacks() {
+	stacks := rt.unwantedStacks() // and this leaves all the rest in the pool, unused
+	rt.retireStacks(slices.Concat(stacks, rt.unwantedStacks(), rt.stacks.takeSpent()))
+}
+
 // retireStacks ends the goroutines of stacks that are in no pool. Only one call
 // may be under way.
 func (rt *Runtime) retireStacks(stacks []*Task) {

@@ -23,6 +23,7 @@ type Runtime struct {
 	cfg     Config
 	kind    engine.Kind
 	root    *Group
+	stage   *Stage                        // nil unless it is one
 	procs   atomics.Pointer[[]*processor] // only grows; replaced, never changed
 	want    atomics.Int32                 // how many of them are in use
 	threads atomics.Int32                 // GOMAXPROCS, as of lately
@@ -64,6 +65,13 @@ type Runtime struct {
 
 // New starts a runtime. It has no machines until it has work.
 func New(cfg Config) *Runtime {
+	rt := newRuntime(cfg)
+	rt.SetProcs(cfg.Procs)
+	go newMonitor(rt).run()
+	return rt
+}
+
+func newRuntime(cfg Config) *Runtime {
 	fast, _ := engine.Choose()
 	rt := &Runtime{
 		cfg:   cfg,
@@ -85,8 +93,6 @@ func New(cfg Config) *Runtime {
 	rt.procs.Store(new([]*processor))
 	rt.root = rt.newGroup(RootName, Limits{Weight: DefaultWeight})
 	rt.root.listed.Store(true)
-	rt.SetProcs(cfg.Procs)
-	go newMonitor(rt).run()
 	return rt
 }
 

@@ -1,8 +1,6 @@
 package sched
 
 import (
-	"slices"
-
 	"github.com/gmp/gmp/internal/timers"
 )
 
@@ -45,8 +43,7 @@ func (rt *Runtime) finishStop() {
 	for _, p := range rt.processors() {
 		p.courtesy.yielder.Close()
 	}
-	stacks := rt.unwantedStacks() // and this leaves all the rest in the pool, unused
-	rt.retireStacks(slices.Concat(stacks, rt.unwantedStacks(), rt.stacks.takeSpent()))
+	rt.retireAllStacks()
 	rt.tracer.Load().Stop()
 	close(rt.done)
 }

@@ -156,18 +156,19 @@ func UserFrame(calls []uintptr) (frame runtime.Frame) {
 	}
 	frames := runtime.CallersFrames(calls)
 	for more := len(calls) > 0; more; {
-		if frame, more = frames.Next(); !isLibrary(frame.Function) {
+		if frame, more = frames.Next(); !IsLibrary(frame.Function) {
 			break
 		}
 	}
 	return frame
 }
 
-func isLibrary(function string) bool {
+// IsLibrary reports whether a function, by its full name, is not the user's.
+func IsLibrary(function string) bool {
 	const module = "github.com/gmp/gmp"
 	for _, prefix := range []string{
 		module + ".", module + "/gmpnet.", module + "/gmptest.", module + "/internal/sched.", module + "/internal/wait.",
-		module + "/internal/engine.", "runtime.", "iter.", "io.", "bufio.",
+		module + "/internal/engine.", module + "/internal/trial.", "runtime.", "iter.", "io.", "bufio.",
 	} {
 		if strings.HasPrefix(function, prefix) {
 			return true

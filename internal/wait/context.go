@@ -60,20 +60,20 @@ func (ws *watches) bind(s *Selection) {
 	s.task.Cleanup = ws
 	for i := range s.slots {
 		if slot := &s.slots[i]; slot.ctx != nil {
-			w := ws.watch(slot.ctx, slot.done)
+			w := ws.watch(s.task, slot.ctx, slot.done)
 			slot.c, slot.object = w, &w.object
 		}
 	}
 }
 
-func (ws *watches) watch(ctx context.Context, done <-chan struct{}) *watch {
+func (ws *watches) watch(t *sched.Task, ctx context.Context, done <-chan struct{}) *watch {
 	for _, w := range ws.active {
 		if w.done == done {
 			return w
 		}
 	}
 	w := &watch{done: done, kept: slices.Contains(ws.recent[:], done)}
-	w.stop = context.AfterFunc(ctx, w.fire)
+	w.stop = t.WhenDone(ctx, w.fire)
 	ws.active = append(ws.active, w)
 	ws.recent[ws.oldest], ws.oldest = done, (ws.oldest+1)%keptWatches
 	return w

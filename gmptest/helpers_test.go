@@ -1,0 +1,81 @@
+package gmptest_test
+
+import (
+	"fmt"
+	"regexp"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/gmptest"
+)
+
+// A recorder is a test whose failure is a result.
+type recorder struct {
+	testing.TB
+	text            string
+	failed, skipped bool
+}
+
+func (r *recorder) Log(args ...any)                   { r.text += fmt.Sprintln(args...) }
+func (r *recorder) Fatal(args ...any)                 { r.Log(args...); r.failed = true; runtime.Goexit() }
+func (r *recorder) Fatalf(format string, args ...any) { r.Fatal(fmt.Sprintf(format, args...)) }
+func (r *recorder) Skip(args ...any)                  { r.Log(args...); r.skipped = true; runtime.Goexit() }
+
+func explore(t *testing.T, f func(*gmptest.T), opts ...gmptest.Option) *recorder {
+	r := &recorder{TB: t}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		gmptest.Explore(r, f, opts...)
+	}()
+	<-done
+	return r
+}
+
+func (r *recorder) want(verdict string, parts ...string) *recorder {
+	r.Helper()
+	if r.failed != (verdict != "passed" && verdict != "skipped") || !strings.Contains(r.text, "gmptest: "+verdict) {
+		r.TB.Fatalf("want %s, got:\n%s", verdict, r.text)
+	}
+	for _, part := range parts {
+		if !regexp.MustCompile(part).MatchString(r.text) {
+			r.TB.Fatalf("want %#q in:\n%s", part, r.text)
+		}
+	}
+	return r
+}
+
+func (r *recorder) find(pattern string) string {
+	r.Helper()
+	match := regexp.MustCompile(pattern).FindStringSubmatch(r.text)
+	if match == nil {
+		r.TB.Fatalf("want %#q in:\n%s", pattern, r.text)
+	}
+	return match[1]
+}
+
+func (r *recorder) number(pattern string) int {
+	r.Helper()
+	n, _ := strconv.Atoi(r.find(pattern))
+	return n
+}
+
+// scaled shrinks a count where each step is slow.
+func scaled(n int) int {
+	if raceEnabled || gmp.Engine() != "fast" {
+		return n / 20
+	}
+	return n
+}
+
+// together runs each function as a task, and waits for them.
+func together(fs ...func()) {
+	var wg gmp.WaitGroup
+	for _, f := range fs {
+		wg.Go(f)
+	}
+	wg.Wait()
+}

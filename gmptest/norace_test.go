@@ -1,0 +1,5 @@
+//go:build !race
+
+package gmptest_test
+
+const raceEnabled = false

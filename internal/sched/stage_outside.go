@@ -1,0 +1,116 @@
+package sched
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"runtime/pprof"
+	"slices"
+	"strings"
+
+	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/trace"
+)
+
+// How a director notices what it does not control.
+
+// An Intrusion is a dealing between an actor and the world outside its stage.
+type Intrusion struct {
+	Actor int // 0 if unknown
+	What  string
+}
+
+func (s *Stage) intrude(actor int, what string) {
+	s.intrusion.CompareAndSwap(nil, &Intrusion{actor, what})
+}
+
+// Intrusion returns the first that there has been, or nil. Clear does not reset it.
+func (s *Stage) Intrusion() *Intrusion { return s.intrusion.Load() }
+
+// checkReady notes if t, which may be nil or a guest, is an actor that wakes an outsider.
+func (t *Task) checkReady(u *Task) {
+	if s := t.Stage(); s != nil && u.rt != t.rt && u.Stage() == nil {
+		s.intrude(int(t.ticket.ID()), "woke a goroutine, or a task, that is not part of the run")
+	}
+}
+
+// CheckContexts is for when no actor can run and no timer is set. A context that
+// is done, or has a deadline, then owes that to something outside.
+func (s *Stage) CheckContexts() {
+	if slices.ContainsFunc(s.watches, (*contextWatch).isDue) {
+		s.intrude(0, "waits for a context that was cancelled from outside the run")
+	}
+	for _, w := range s.watches {
+		if _, timed := w.ctx.Deadline(); timed && w.f != nil {
+			s.intrude(0, "waits for a context whose deadline is on the real clock")
+		}
+	}
+}
+
+// stageLabel is a profiler label, which goroutines inherit from whoever starts them.
+const stageLabel = "gmp.stage"
+
+// Offspring reports whether any ordinary goroutine that descends from an actor is alive.
+func (s *Stage) Offspring() bool {
+	var profile strings.Builder
+	pprof.Lookup("goroutine").WriteTo(&profile, 1)
+	label := fmt.Sprintf("%q:%q", stageLabel, s.label)
+	for record := range strings.SplitSeq(profile.String(), "\n\n") {
+		if strings.Contains(record, label) && !strings.Contains(record, "sched.(*Task).Serve") {
+			return true
+		}
+	}
+	return false
+}
+
+// jam is for an actor that must switch but is locked to its thread. It never
+// returns, and neither does the director's Step.
+func (s *Stage) jam() {
+	close(s.jammed)
+	select {}
+}
+
+// Jammed is closed if the stage is stuck for good. Anyone may call it.
+func (s *Stage) Jammed() <-chan struct{} { return s.jammed }
+
+// A Pulse is a glance at a stage.
+type Pulse struct {
+	Steps  uint64
+	Actor  int // 0 between steps
+	Status engine.Status
+	task   *Task
+}
+
+// Pulse may be called by anyone.
+func (s *Stage) Pulse() Pulse {
+	p := s.m.p
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	pulse := Pulse{Steps: p.lane.counts.Switches, task: p.running}
+	if t := p.running; t != nil {
+		pulse.Actor, pulse.Status = int(t.ticket.ID()), t.stack.Status()
+	}
+	return pulse
+}
+
+// Goroutine returns the number of the actor's goroutine in stack traces.
+func (p Pulse) Goroutine() uint64 {
+	for t, id := range tasks.All {
+		if t == p.task {
+			return cmp.Or(id, t.stack.GoroutineID())
+		}
+	}
+	return 0
+}
+
+// StageTraceInfo describes a stage, for whoever writes a trace of one.
+func StageTraceInfo() trace.Info {
+	rt := Runtime{cfg: Config{Policy: stagePolicy}}
+	rt.want.Store(1)
+	return rt.traceInfo()
+}
+
+func callers() []uintptr {
+	pcs := make([]uintptr, 32)
+	return pcs[:runtime.Callers(3, pcs)]
+}
