@@ -72,7 +72,7 @@ func newBenchCommand() *cobra.Command {
 	}
 
 	// A measurement with a table of its own is a subcommand, made by reportCommand.
-	cmd.AddCommand(newMemoryCommand(), newGrowthCommand(), newIdleCommand(), newLatencyCommand(), newEchoCommand(), newSharesCommand())
+	cmd.AddCommand(newMemoryCommand(), newGrowthCommand(), newIdleCommand(), newLatencyCommand(), newEchoCommand(), newSharesCommand(), newTracingCommand())
 	return cmd
 }
 
