@@ -6,6 +6,10 @@ var labels = map[string]Text{
 	"noScript": {"This page needs JavaScript.", "本页面需要 JavaScript。"},
 	"failed":   {"The page could not be loaded: ", "页面加载失败："},
 
+	"whatIsG": {"task: a function to run", "任务：待运行的函数"},
+	"whatIsM": {"machine: a thread that runs it", "机器：运行任务的线程"},
+	"whatIsP": {"processor: the right to run one, and a queue", "处理器：运行任务的资格，带有队列"},
+
 	"overview": {"Overview", "总览"},
 	"cursor":   {"Position in the trace", "在跟踪中的位置"},
 	"byStep":   {"Space steps evenly", "各步等距排列"},
@@ -54,5 +58,12 @@ var labels = map[string]Text{
 	"parkedTasks":      {"Parked tasks", "挂起的任务"},
 	"moreProcs":        {"{0} more processors are not drawn.", "另有 {0} 个处理器未画出。"},
 
+	"globalQueueNote":      {"shared by every processor", "所有处理器共用"},
+	"blockedMachinesNote":  {"in a call, with no processor", "卡在调用中，没有处理器"},
+	"spinningMachinesNote": {"looking for work", "正在寻找任务"},
+	"sleepingMachinesNote": {"using no CPU", "不占用 CPU"},
+	"parkedTasksNote":      {"waiting to be woken, with no machine", "等待唤醒，不占用机器"},
+
+	"story":   {"Step by step", "分步讲解"},
 	"summary": {"Summary", "摘要"},
 }

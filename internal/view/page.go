@@ -14,13 +14,14 @@ import (
 var assets embed.FS
 
 // scripts are joined into one module, in this order.
-var scripts = []string{"dom.js", "load.js", "replay.js", "sentence.js", "overview.js", "diagram.js", "summary.js", "main.js"}
+var scripts = []string{"dom.js", "load.js", "replay.js", "sentence.js", "overview.js", "diagram.js", "motion.js", "summary.js", "main.js"}
 
 // pageData is all that the scripts know, but for the columns' contents.
 type pageData struct {
 	From      int64             `json:"from"`
 	To        int64             `json:"to"`
 	Procs     int               `json:"procs"`
+	Scripted  bool              `json:"scripted"`
 	Columns   []column          `json:"columns"`
 	Texts     []string          `json:"texts"`
 	States    []string          `json:"states"`
@@ -36,7 +37,7 @@ func (v View) WritePage(w io.Writer) error {
 	r, rec := newReplay(v.Trace), &recording{textRefs: map[string]int64{}}
 	r.play(v, rec)
 	data := pageData{
-		Procs: len(r.procs), Texts: rec.texts, States: stateNames, Marks: marks[:],
+		Procs: len(r.procs), Scripted: v.Scripted, Texts: rec.texts, States: stateNames, Marks: marks[:],
 		Labels: map[string]string{}, Summary: v.summarize(r),
 	}
 	data.From, data.To = v.bounds()
@@ -60,7 +61,7 @@ func (v View) WritePage(w io.Writer) error {
 	hash := sha256.Sum256([]byte(script.String()))
 	page := template.Must(template.New("").Option("missingkey=error").Parse(asset("page.html")))
 	return page.Execute(w, map[string]any{
-		"Lang": v.Lang.Of(Text{"en", "zh-CN"}), "Title": printable(v.Title), "Intro": v.Intro, "L": data.Labels,
+		"Lang": v.Lang.Of(Text{"en", "zh-CN"}), "Title": printable(v.Title), "Intro": v.Intro, "Scripted": v.Scripted, "L": data.Labels,
 		"Style": asset("page.css"), "Script": script.String(), "ScriptHash": base64.StdEncoding.EncodeToString(hash[:]),
 		"Data": string(encoded), "Packed": packed,
 	})

@@ -53,7 +53,7 @@ func (s *storyteller) stepped(st step) {
 
 // showState writes a line such as "P0 M0:main [G1 G2]    P1 idle []    global []".
 func (s *storyteller) showState() {
-	const column = 32
+	const column = 36
 	var line string
 	waiting := byArrival(s.replay.runnable)
 	for _, p := range s.replay.procs {

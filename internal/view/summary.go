@@ -83,6 +83,10 @@ func (v View) summarize(r *replay) summary {
 		"%d events from %s to %s; %d processors, %s policy, %s engine, %s",
 		"%d 个事件，从 %s 到 %s；%d 个处理器，%s 策略，%s 引擎，%s",
 	}, y.events, brief(from), brief(to), info.Procs, info.Policy, info.Engine, info.GoVersion))
+	if v.Scripted {
+		s.About = lang.sprintf(Text{"Played on the scheduler: %d processors, %s policy", "在真实的调度器上演示：%d 个处理器，%s 策略"}, info.Procs, info.Policy)
+		return s
+	}
 	s.Tables = slices.DeleteFunc([]table{
 		y.totals(lang),
 		y.utilisation(lang, r.procs, to-from),

@@ -27,6 +27,7 @@ function drawDiagram(replay) {
   const tasks = census(replay, About.task, [State.parked, State.blocked]);
   const machines = census(replay, About.machine, [State.blocked]);
   const flagged = (chip, about, who) => {
+    chip.dataset.who = `${about}:${who}`;
     chip.classList.toggle('changed', replay.justChanged(about, who));
     return chip;
   };
@@ -34,7 +35,8 @@ function drawDiagram(replay) {
   const machine = m => flagged(element('span', 'chip m', replay.machineName(m)), About.machine, m);
   const taskList = list => chips(list, task, replay.followed);
   const box = (name, list, draw) => {
-    const e = element('div', 'panel', element('h3', '', labels[name], element('span', 'count', list.length.toLocaleString())), draw(list));
+    const note = element('span', 'note', labels[`${name}Note`]);
+    const e = element('div', 'panel', element('h3', '', labels[name], element('span', 'count', list.length.toLocaleString()), note), draw(list));
     e.id = name;
     return e;
   };

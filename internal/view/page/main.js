@@ -10,10 +10,11 @@ class Player {
   show(step) {
     const { replay } = this;
     const focused = document.activeElement?.dataset.task;
+    const before = Math.abs(step - replay.step) === 1 ? chipPositions() : new Map();
     replay.seek(step);
     const position = fill(labels.position, replay.step.toLocaleString(), replay.last.toLocaleString());
-    byId('position').textContent = `${position} · ${formatTime(replay.steps.time[replay.step], 6)}`;
-    byId('sentence').replaceChildren(...sentenceOf(replay));
+    byId('position').textContent = data.scripted ? position : `${position} · ${formatTime(replay.steps.time[replay.step], 6)}`;
+    byId('sentence').replaceChildren(...sentenceOf(replay, replay.step));
     byId('overview').setAttribute('aria-valuenow', replay.step);
     byId('overview').setAttribute('aria-valuetext', position);
     byId('following').hidden = !replay.followed;
@@ -21,6 +22,9 @@ class Player {
       byId('followed').replaceChildren(`${labels.following} `, taskChip(replay, replay.followed), ` ${describeTask(replay, replay.followed)}`);
     }
     drawDiagram(replay);
+    drawArrow(replay);
+    glide(before);
+    for (const [i, line] of [...byId('story').children].entries()) line.setAttribute('aria-current', i === replay.step);
     this.overview.moveCursor();
     // The chips are new, so a keyboard user's place among them must be found again.
     if (focused) document.querySelector(`#diagram [data-task="${focused}"]`)?.focus({ preventScroll: true });
@@ -137,13 +141,14 @@ try {
     player.follow(task);
     scrollTo(0, 0);
   });
+  if (data.scripted) drawStory(replay, step => player.go(step));
   bindPointer(player);
   bindKeys(player);
   byId('overview').setAttribute('aria-valuemax', replay.last);
   document.querySelector('main').hidden = false;
   player.follow(0);
   new ResizeObserver(() => {
-    if (byId('lanes').clientWidth - player.overview.left !== player.overview.width) player.overview.draw();
+    if (byId('lanes').clientWidth - player.overview.left !== player.overview.width) player.follow(replay.followed);
   }).observe(byId('overview'));
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => player.overview.draw());
   document.body.dataset.state = 'ready';

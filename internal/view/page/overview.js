@@ -63,7 +63,7 @@ class Overview {
   }
 
   drawFrame() {
-    const { pen, replay } = this;
+    const { pen } = this;
     for (let proc = 1; proc <= this.procs; proc++) {
       const [top, height] = this.band(proc);
       this.use('well');
@@ -72,14 +72,22 @@ class Overview {
       if ((proc - 1) % Math.ceil(13 / this.laneHeight) === 0) pen.fillText(procName(proc), -this.left, Math.max(top + height / 2, 6));
     }
     this.use('faint');
-    const ticks = Math.max(1, Math.min(Math.floor(this.width / 150), replay.last));
-    for (let i = 0; i <= ticks; i++) {
-      const step = Math.round(replay.last * i / ticks);
-      const time = this.byStep ? replay.steps.time[step] : data.from + (data.to - data.from) * i / ticks;
-      const x = this.byStep ? this.x(step) : this.width * i / ticks;
-      pen.textAlign = i === 0 ? 'left' : x > this.width - 30 ? 'right' : 'center';
-      pen.fillText(formatTime(time, data.from ? 3 : 1), x, this.procs * this.laneHeight + 12);
+    for (const [x, text] of this.ticks()) {
+      pen.textAlign = x < 30 ? 'left' : x > this.width - 30 ? 'right' : 'center';
+      pen.fillText(text, x, this.procs * this.laneHeight + 12);
     }
+  }
+
+  // ticks returns the axis's labels, at round steps or round times, each with its x.
+  ticks() {
+    const { last, steps } = this.replay, [from, to] = this.byStep ? [0, last] : [data.from, data.to];
+    const least = Math.max((to - from) / this.width * (data.scripted ? 40 : 110), 1);
+    const gap = [1, 2, 5, 10].map(n => n * 10 ** Math.floor(Math.log10(least))).find(gap => gap >= least), all = [];
+    for (let at = Math.ceil(from / gap) * gap; at <= to && all.length < 100; at += gap) {
+      if (!this.byStep) all.push([this.width * (at - from) / (to - from || 1), formatTime(at, 9)]);
+      else all.push([this.x(at), data.scripted ? at : formatTime(steps.time[at], 3)]);
+    }
+    return all;
   }
 
   // spans calls visit(proc, from, to, state, task) for each run and spin, in pixels.

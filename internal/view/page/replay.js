@@ -60,12 +60,22 @@ class Replay {
   }
 
   stateOf(about, who) {
-    const c = this.latest[about][who];
+    return this.stateAfter(this.latest[about][who]);
+  }
+
+  stateAfter(c) {
     return c < 0 ? { state: State.absent, at: 0 } : { state: this.changes.state[c], at: this.changes.at[c] };
   }
 
   justChanged(about, who) {
     return this.step > 0 && this.latest[about][who] >= this.steps.firstChange[this.step];
+  }
+
+  // taskBefore returns where a task was before the current step.
+  taskBefore(task) {
+    let c = this.latest[About.task][task];
+    while (c >= this.steps.firstChange[this.step]) c = this.replaced[c];
+    return this.stateAfter(c);
   }
 
   // current calls visit(who, state, at) for all that exist, in the order in which they last changed.

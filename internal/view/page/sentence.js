@@ -30,8 +30,8 @@ function taskChip(replay, task) {
 }
 
 // sentenceOf has a twin in phrases.go.
-function sentenceOf(replay) {
-  const { steps, step } = replay;
+function sentenceOf(replay, step) {
+  const { steps } = replay;
   return data.sentences[steps.phrase[step]].split(/\{(\w+)\}/).map((part, i) => {
     if (i % 2 === 0) return part;
     const value = steps[part][step];

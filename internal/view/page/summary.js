@@ -12,9 +12,19 @@ function drawSummary(goTo) {
     }
     return element('tr', '', ...[first, ...rest].map(cell => element('td', '', cell)));
   };
-  for (const { title, header, rows } of tables) {
+  for (const { title, header, rows } of tables ?? []) {
     const head = header ? [element('tr', '', ...header.map(cell => element('th', '', cell)))] : [];
     byId('summary').append(element('div', 'panel', element('h3', '', title), element('table', '', ...head, ...rows.map(drawRow))));
+  }
+}
+
+// drawStory stands in for it in a scene: every step, in order.
+function drawStory(replay, goTo) {
+  for (let step = 0; step <= replay.last; step++) {
+    const line = element('li', '', ...sentenceOf(replay, step));
+    for (const chip of line.querySelectorAll('.chip')) chip.replaceWith(element('b', 'g', chip.textContent));
+    line.addEventListener('click', () => goTo(step));
+    byId('story').append(line);
   }
 }
 
