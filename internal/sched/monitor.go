@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"runtime/pprof"
+	"slices"
 	"time"
 
 	"github.com/gmp/gmp/internal/engine"
@@ -64,12 +65,14 @@ func (rt *Runtime) pokeMonitor() {
 func (mon *monitor) run() {
 	pprof.SetGoroutineLabels(context.Background())
 	rt := mon.rt
+	stopSummaries := rt.startSummaries()
 	for !rt.closing.Load() || !rt.tryStop() {
 		now := rt.now()
 		mon.trim(now)
 		if now-mon.lastHandoff > unsureTimeout {
 			mon.unsure = unsureTimeout
 		}
+		lowerOverdue()
 		polling := mon.inspect(now, true)
 		rt.rouse()
 		for tick := now + monitorTick; polling && now < tick; polling = mon.inspect(now, false) {
@@ -80,6 +83,7 @@ func (mon *monitor) run() {
 			mon.sleep(now)
 		}
 	}
+	stopSummaries()
 	<-mon.retiring
 	rt.finishStop()
 }
@@ -127,6 +131,7 @@ func (mon *monitor) inspectOne(p *processor, r *record, now int64) {
 // caller holds p.mu, and rouses.
 func (p *processor) relieve() {
 	p.owner.alarm.Publish(ringing)
+	Overdue.Store(true)
 	p.lane.demoteNext()
 	p.lane.attended.Publish(0)
 }
@@ -159,7 +164,7 @@ func (mon *monitor) handOffIfBlocked(p *processor, r *record, now int64) {
 			r.polls = 0
 		}
 	case engine.Paused:
-		moment = unsureTimeout
+		moment, c = unsureTimeout, free
 	case engine.Unknown:
 		if moment = unsureTimeout; wanted {
 			moment = mon.unsure
@@ -220,7 +225,7 @@ func (mon *monitor) sleep(now int64) {
 	wait := monitorTick
 	if rt.dozing {
 		wait = timers.Never
-		if rt.machines > 1 || rt.stacks.live.Load() > 0 || rt.groups.anyClosed.Load() {
+		if rt.hasSurplus() || rt.groups.anyClosed.Load() {
 			wait = max(mon.nextTrim-now, retireAfter/10)
 		}
 	}
@@ -235,4 +240,16 @@ func (mon *monitor) sleep(now int64) {
 	case <-rt.poke:
 		mon.timer.Stop()
 	}
+}
+
+// hasSurplus reports whether a trim may yet find a machine or a stack to retire.
+// Those of parked and blocked tasks do not count. It needs rt.mu.
+func (rt *Runtime) hasSurplus() bool {
+	keepsStacks := func(p *processor) bool {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		return len(p.stacks) > 0
+	}
+	return rt.machines-len(rt.detached.machines) > 1 || rt.stacks.spare.Load() > 0 || rt.stacks.wasted.Load() > 0 ||
+		slices.ContainsFunc(rt.processors(), keepsStacks)
 }
