@@ -34,6 +34,7 @@ const (
 	OpRead
 	OpWrite // follows OpRead, as Writing does Reading
 	OpNow
+	OpAtomic
 )
 
 var opNames = [...]string{
@@ -66,6 +67,7 @@ var opNames = [...]string{
 	OpRead:          "socket read",
 	OpWrite:         "socket write",
 	OpNow:           "read the clock",
+	OpAtomic:        "atomic",
 }
 
 func (op Op) String() string { return opNames[op] }

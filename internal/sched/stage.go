@@ -53,9 +53,10 @@ type Actor struct {
 	Calls  []uintptr
 	Func   func() // what it was started with
 
-	task    *Task
-	earlier *Object // of the operation before, since Cond.Wait parks after an Unlock
-	ops     int     // during Clear
+	task     *Task
+	unbroken int
+	earlier  *Object // of the operation before, since Cond.Wait parks after an Unlock
+	ops      int     // during Clear
 }
 
 // An ActorState says what an actor's next step would be.
@@ -181,6 +182,16 @@ func (t *Task) GiveUp() {
 	}
 }
 
+// Unbroken calls f as part of the caller's present step, unless it has to wait.
+func (s *Stage) Unbroken(f func()) {
+	a := s.current
+	a.unbroken++
+	defer func() { a.unbroken-- }()
+	f()
+}
+
+const unbrokenOps = 1 << 16
+
 // cue is a scheduling point.
 func (s *Stage) cue(t *Task, op Op, on *Object) {
 	a := s.current
@@ -196,6 +207,10 @@ func (s *Stage) cue(t *Task, op Op, on *Object) {
 	}
 	if s.Locate {
 		a.Calls = callers()
+	}
+	if a.unbroken > 0 && a.ops%unbrokenOps != 0 { // all but rarely, or a loop that waits would never end
+		a.State = Waiting
+		return
 	}
 	t.Park(op)()
 	t.Resume()

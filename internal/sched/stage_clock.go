@@ -19,6 +19,9 @@ func (s *Stage) Now() int64 { return s.clock.Load() }
 // NextTimer returns when the earliest timer is due, or timers.Never.
 func (s *Stage) NextTimer() int64 { return s.m.rt.earliestTimer() }
 
+// HasDeadline reports whether a, which is Waiting, will be woken by the clock.
+func (a *Actor) HasDeadline() bool { return a.task.timer.Pending() }
+
 // Advance sets the clock, and fires the timers that are due.
 func (s *Stage) Advance(to int64) {
 	s.clock.Store(to)

@@ -24,6 +24,9 @@ func (s *Stage) intrude(actor int, what string) {
 	s.intrusion.CompareAndSwap(nil, &Intrusion{actor, what})
 }
 
+// Intrude is called by an actor that is about to deal with the outside.
+func (s *Stage) Intrude(what string) { s.intrude(s.current.ID, what) }
+
 // Intrusion returns the first that there has been, or nil. Clear does not reset it.
 func (s *Stage) Intrusion() *Intrusion { return s.intrusion.Load() }
 

@@ -60,6 +60,16 @@ func (h *Heap[T]) Add(t *Timer[T], when int64) bool {
 	return true
 }
 
+// Pending reports whether t is in a heap.
+func (t *Timer[T]) Pending() bool {
+	if t.heap == nil {
+		return false
+	}
+	t.heap.mu.Lock()
+	defer t.heap.mu.Unlock()
+	return t.place != 0
+}
+
 // Remove cancels t and reports whether it was pending.
 func (t *Timer[T]) Remove() bool {
 	h := t.heap

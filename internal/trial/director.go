@@ -28,6 +28,8 @@ type director struct {
 	panicked bool
 	story    *Story // if one is being written
 
+	afterlife afterlife
+
 	tried     atomic.Int64
 	abandoned atomic.Bool // by the watchdog
 }
@@ -41,6 +43,7 @@ type performance struct {
 	course  course
 	turns   []explore.Turn // good until the next performance
 	steps   int
+	running int
 	story   *Story
 
 	offspring bool // ordinary goroutines that it started were alive when it failed
@@ -83,16 +86,17 @@ func (d *director) open(ownGoroutines bool) {
 func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out performance) {
 	stage, run := d.stage, &Run{seed: p.seed}
 	d.run, d.course, d.panicked, d.story, d.alive = run, course{}, false, nil, 0
-	d.pace = pace{tick: p.tick, restless: d.MaxSteps / 2}
-	if stage.Locate = how.narrate; how.narrate {
+	d.pace = pace{tick: p.tick, spinning: d.Spinning, restless: d.MaxSteps / 2}
+	if stage.Locate = how.narrate || d.Locate; how.narrate {
 		d.story = newStory()
 	}
 	d.schedule.Begin(strategy, p.seed)
 	stage.Add(func() { d.body(run) })
 	main := stage.Actors()[0]
 
+	d.afterlife = afterlife{}
 	cut := false
-	for !d.panicked && !(d.AllowLeaks && main.State == sched.Ended) && d.proceed(how) {
+	for !d.panicked && !run.stopped && !(main.State == sched.Ended && d.mayEnd()) && d.proceed(how) {
 		d.step()
 		if !cut && (d.course.steps == how.checkAt || how.checkAt == 0 && run.failing.Load()) {
 			cut = true
@@ -109,12 +113,14 @@ func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out p
 	if in := stage.Intrusion(); in != nil {
 		out.verdict, out.site, out.detail = Uncontrolled, "", describeIntrusion(in)+"\n"+d.whereabouts()
 	}
-	out.steps, out.story = d.course.steps, d.story
+	out.steps, out.running, out.story = d.course.steps, d.alive, d.story
 	out.offspring = how.patient && out.failed() && stage.Offspring()
 	if d.story != nil {
 		d.story.finish(stage.Actors(), out.turns)
 	}
-	stage.Clear()
+	if !d.Once {
+		stage.Clear()
+	}
 	return out
 }
 
@@ -122,6 +128,9 @@ func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out p
 func (d *director) proceed(how manner) bool {
 	stage := d.stage
 	for d.collectArrivals(); d.schedule.Runnable() == 0; d.collectArrivals() {
+		if d.run.tellIdle() {
+			continue
+		}
 		due := stage.NextTimer()
 		if d.alive == 0 {
 			return false
@@ -175,6 +184,7 @@ func (d *director) step() {
 	if d.pace.quiet++; a.Op == sched.OpYield || a.Op == sched.OpNow {
 		d.pace.quiet += yieldWeight
 	}
+	d.afterlife.note(a)
 	before := *a
 	if stage.Step(a); d.story != nil {
 		d.story.record(&before, a, stage.Now())
@@ -186,7 +196,11 @@ func (d *director) step() {
 		d.alive--
 		d.pace.quiet = 0
 	}
-	stage.Advance(d.pace.after(d.course.steps, stage.Now(), stage.NextTimer()))
+	if d.run.clockHolds == 0 {
+		stage.Advance(d.pace.after(d.course.steps, stage.Now(), stage.NextTimer()))
+	} else {
+		stage.Advance(stage.Now())
+	}
 }
 
 // quietGrace is how long a stuck run waits for an outside timer that it cannot see.

@@ -20,6 +20,7 @@ type pace struct {
 	drift    int64
 	quiet    int // the weight of the steps since a task started, ended, or woke from more than a lock
 	hurry    int // how many steps have seemed to be spinning since a timer fired
+	spinning int // the weight at which they seem to be spinning
 	restless int // after this many steps, anything counts as spinning
 }
 
@@ -27,9 +28,9 @@ const (
 	usualTick = int64(time.Microsecond)
 	maxDrift  = int64(2 * time.Millisecond)
 
-	spinning    = 10_000
-	yieldWeight = 20 // a yield or a look at the clock is better evidence than other steps
-	doubleEvery = 8
+	usualSpinning = 10_000
+	yieldWeight   = 20 // a yield or a look at the clock is better evidence than other steps
+	doubleEvery   = 8
 )
 
 var ticks = [...]int64{usualTick / 10, usualTick, 8 * usualTick, 64 * usualTick}
@@ -41,7 +42,7 @@ func (p *pace) after(steps int, now, due int64) int64 {
 	if p.drift += d; p.drift > maxDrift {
 		d = min(d, usualTick)
 	}
-	if p.quiet < spinning && steps < p.restless {
+	if p.quiet < p.spinning && steps < p.restless {
 		p.hurry = 0
 		return timers.After(now, d)
 	}

@@ -27,12 +27,17 @@ func (r Report) Summary() string {
 func (r Report) String() string {
 	parts := []string{r.Summary()}
 	if s := r.Story; s != nil && r.Verdict >= Failed {
-		parts = append(parts, fmt.Sprintf("The steps, with %s:", count(s.Preemptions, "preemption")), s.String())
+		parts = append(parts, s.Telling())
 	}
 	if parts = append(parts, r.Logs...); r.Detail != "" {
 		parts = append(parts, r.Detail)
 	}
 	return strings.Join(parts, "\n")
+}
+
+// Telling is the story under a heading.
+func (s *Story) Telling() string {
+	return fmt.Sprintf("The steps, with %s:\n%v", count(s.Preemptions, "preemption"), s)
 }
 
 var plainWord = regexp.MustCompile(`^[\w./,@:-]+$`)

@@ -20,6 +20,11 @@ type Run struct {
 	random  *rand.Rand
 	failing atomic.Bool
 
+	// Only the schedule's own tasks and its director use these.
+	stopped    bool
+	clockHolds int
+	idlers     []func()
+
 	mu      sync.Mutex // an ordinary goroutine may report a failure
 	verdict Verdict
 	site    string // tells one failure from another
@@ -59,6 +64,34 @@ func (r *Run) Verdict() Verdict {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.verdict
+}
+
+// Ended reports whether the schedule is over, and its tasks are being unwound.
+func (r *Run) Ended() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.ended
+}
+
+// Stop ends the schedule at the caller's next scheduling point.
+func (r *Run) Stop() { r.stopped = true }
+
+// HoldClock makes steps take no time, until release is called.
+func (r *Run) HoldClock() (release func()) {
+	r.clockHolds++
+	return func() { r.clockHolds-- }
+}
+
+// WhenIdle has the director call f, which must not wait, when no task can run.
+func (r *Run) WhenIdle(f func()) { r.idlers = append(r.idlers, f) }
+
+func (r *Run) tellIdle() bool {
+	idlers := r.idlers
+	r.idlers = nil
+	for _, f := range idlers {
+		f()
+	}
+	return len(idlers) > 0
 }
 
 func (r *Run) conclude(v Verdict, site, detail string) {

@@ -17,7 +17,7 @@ func (d *director) search() (r Report) {
 	if d.Exhaustive {
 		exhaustive, r.Strategy = &explore.Exhaustive{Bound: d.Preemptions}, exhaustiveName(d.Preemptions)
 	}
-	start, horizon := time.Now(), 0
+	start, horizon := time.Now(), d.Horizon
 	for n := d.First; ; n += d.Stride {
 		p := nthPlan(d.Seed, n, horizon)
 		strategy := p.strategy()
@@ -27,7 +27,13 @@ func (d *director) search() (r Report) {
 		out := d.perform(p, strategy, manner{patient: true, narrate: d.Narrate})
 		r.Schedules, r.Steps = int(d.tried.Add(1)), r.Steps+out.steps
 		if out.verdict != Passed || r.Schedules == 1 {
-			r.Verdict, r.Detail, r.Logs = out.verdict, out.detail, out.logs
+			r.Verdict, r.Detail, r.Logs, r.Offspring = out.verdict, out.detail, out.logs, out.offspring
+		}
+		if r.Schedules == 1 && out.verdict == Passed && !d.AllowLeaks {
+			r.Running = out.running
+		}
+		if d.Once {
+			r.Story = out.story
 		}
 		if out.failed() {
 			if out.turns = slices.Clone(out.turns); exhaustive != nil {
@@ -76,7 +82,7 @@ func (d *director) explain(r *Report, p plan, first performance) {
 	}
 	r.Token = &Token{subjectHash(d.Subject), p, first.course}
 	if d.Once {
-		r.Verdict, r.Story = first.refined(), first.story
+		r.Verdict = first.refined()
 		return
 	}
 	if again := d.perform(p, p.strategy(), manner{}); !again.failsLike(first) || again.course != first.course {
@@ -131,7 +137,7 @@ func (d *director) replay() Report {
 	switch {
 	case out.verdict == Uncontrolled:
 	case out.course != token.course:
-		r.Verdict = Diverged
+		r.Verdict, r.Instead = Diverged, out.verdict
 		r.Detail = fmt.Sprintf("the code does not take the steps that it took when the token was made, "+
 			"so this replay says nothing of that failure. The steps that it took instead ended in %q.", out.verdict)
 	case out.failed():

@@ -130,6 +130,7 @@ var phrases = map[sched.Op]phrase{
 	sched.OpCondWait:      {"wait on", "Cond"},
 	sched.OpSignal:        {"signal", "Cond"},
 	sched.OpOnce:          {"do", "Once"},
+	sched.OpAtomic:        {"access", "atomic"},
 	sched.OpTimer:         {"set or stop", "timer"},
 	sched.OpSubmit:        {"submit to", "scope"},
 }

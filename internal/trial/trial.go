@@ -11,6 +11,8 @@ type Options struct {
 	// First and Stride say which schedules to try, so that processes can share a
 	// search. Schedule 0 is the fair one.
 	First, Stride int
+	// Horizon is about how many steps a schedule takes, if another process has found out.
+	Horizon int
 
 	// Exhaustive tries every schedule with at most Preemptions, in place of sampling.
 	Exhaustive  bool
@@ -27,8 +29,16 @@ type Options struct {
 	Watchdog time.Duration
 	// AllowLeaks ends a schedule when the body returns, as a program's main does.
 	AllowLeaks bool
-	// Once reports a failure as it comes, for a body that cannot be run twice.
+	// Afterlife, if set, is how many steps tasks may take once the body has returned. If
+	// none is then stuck, the schedule passes with the rest left running.
+	Afterlife int
+	// Spinning is how many steps without news make the clock hurry; see pace.
+	Spinning int
+	// Once is for the only schedule of its process. A failure is reported as it comes,
+	// and the tasks that are left are not unwound.
 	Once bool
+	// Locate says where tasks are blocked, even without a story. It is slow.
+	Locate bool
 	// Narrate writes down every schedule's story as it goes, which is slow.
 	Narrate bool
 
@@ -72,6 +82,10 @@ type Report struct {
 	Steps     int    // in all of those
 	Complete  bool   // an exhaustive search has tried them all
 	Strategy  string // that found the failure
+
+	Running   int     // tasks that the first schedule left running, after its Afterlife
+	Instead   Verdict // how a replay ended, if it diverged
+	Offspring bool    // ordinary goroutines that the failing schedule started were still alive
 
 	Detail string   // what went wrong, in one or more lines
 	Logs   []string // of the schedule that is reported or, if all passed, of the first

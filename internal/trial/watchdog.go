@@ -18,7 +18,7 @@ func Explore(o Options, body func(*Run)) Report {
 	if o.Schedules == 0 && o.For == 0 {
 		o.Schedules = DefaultSchedules
 	}
-	o.Stride = max(o.Stride, 1)
+	o.Stride, o.Spinning = max(o.Stride, 1), cmp.Or(o.Spinning, usualSpinning)
 	o.MaxSteps, o.Watchdog = cmp.Or(o.MaxSteps, DefaultMaxSteps), cmp.Or(o.Watchdog, DefaultWatchdog)
 	if _, err := engine.Choose(); err != nil {
 		return Report{Verdict: Uncontrolled, Detail: err.Error()}
@@ -42,7 +42,9 @@ func supervise(o Options, body func(*Run), ownGoroutines bool) (r Report, jammed
 		d.open(ownGoroutines)
 		close(opened)
 		r := d.search()
-		d.stage.Close()
+		if !o.Once {
+			d.stage.Close()
+		}
 		done <- r
 	}()
 	<-opened
