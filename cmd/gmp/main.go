@@ -27,6 +27,6 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	})
-	root.AddCommand(newBenchCommand(), newProbeCommand(), newViewCommand(), newDemoCommand())
+	root.AddCommand(newRunCommand(), newBuildCommand(), newTestCommand(), newBenchCommand(), newProbeCommand(), newViewCommand(), newDemoCommand(), newSoakCommand(), newSoakEngineCommand())
 	return root
 }

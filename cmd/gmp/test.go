@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gmp/gmp/internal/harness"
+	"github.com/gmp/gmp/internal/translate"
+	"github.com/gmp/gmp/internal/trial"
+)
+
+// defaultPatience keeps a slow test from taking a thousand times as long, unless asked to.
+const defaultPatience = 2 * time.Second
+
+func newTestCommand() *cobra.Command {
+	var s harness.Settings
+	cmd := &cobra.Command{
+		Use:   "test [flags] [go test flags] [PACKAGES]",
+		Short: "Run ordinary Go tests under many schedules",
+		Long: "Run each Test function under many schedules, on a virtual clock, and print the steps of the\n" +
+			"first that fails, deadlocks or leaks a goroutine, with a command that replays it.\n" +
+			fmt.Sprintf("With neither --schedules nor --for, a test gets %d schedules or %v, whichever ends first.",
+				trial.DefaultSchedules, defaultPatience),
+		Example: `  gmp test ./...
+  gmp test --for 5m -run TestCache ./cache
+  gmp test --replay TOKEN --trace bug.trace ./cache && gmp view bug.trace`,
+	}
+	flags := cmd.Flags()
+	flags.IntVar(&s.Schedules, "schedules", 0, "how many schedules to try for each test; the first is a fair one")
+	flags.DurationVar(&s.For, "for", 0, "how long to explore each test")
+	flags.Uint64Var(&s.Seed, "seed", 0, "picks the schedules")
+	flags.StringVar(&s.Replay, "replay", "", "run only the schedule of this `token`")
+	flags.StringVar(&s.Trace, "trace", "", "write the schedule that fails, or is replayed, to `file`, for gmp view")
+	flags.IntVar(&s.MaxSteps, "max-steps", harness.DefaultMaxSteps, "how many steps a schedule may take")
+	flags.BoolVar(&s.AllowLeaks, "allow-leaks", false, "end each schedule when its test returns")
+	return goCommand(cmd, translate.Test, func(c *translate.Command) (err error) {
+		for name, value := range map[string]int64{"schedules": int64(s.Schedules), "for": int64(s.For), "max-steps": int64(s.MaxSteps)} {
+			if flags.Changed(name) && value <= 0 {
+				return fmt.Errorf("--%s is %v: want more than zero", name, flags.Lookup(name).Value)
+			}
+		}
+		if s.Schedules == 0 && s.For == 0 {
+			s.Schedules, s.For = trial.DefaultSchedules, defaultPatience
+		}
+		if flags.Changed("replay") {
+			if _, err := trial.ParseToken(s.Replay); err != nil {
+				return fmt.Errorf("--replay: %w", err)
+			}
+		}
+		if s.Trace, err = tracePath(s.Trace); err != nil {
+			return err
+		}
+		c.Explore = s
+		return c.Execute()
+	})
+}

@@ -1,0 +1,64 @@
+package harness
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"time"
+)
+
+// Settings is what gmp test was asked for.
+type Settings struct {
+	Schedules  int           // for each test, or 0 for no limit
+	For        time.Duration // likewise
+	Seed       uint64
+	MaxSteps   int
+	AllowLeaks bool
+	Replay     string
+	Trace      string
+
+	Notes           string   // a file to which a Note is appended, on a line of its own
+	Flags, Patterns []string // to repeat in a replay command
+	Rest            []string // likewise, after the package
+
+	Job *job // only in a worker
+}
+
+// Variable is the environment variable that carries Settings, as JSON.
+const Variable = "GMPTEST"
+
+// Environment returns s as an entry of the environment.
+func (s Settings) Environment() string {
+	text, _ := json.Marshal(s) // it has no field that could fail
+	return Variable + "=" + string(text)
+}
+
+// Parse reads the value of Variable. If there is none it returns nil: a test has
+// started its own binary, and expects one plain run.
+func Parse(text string) (s *Settings, err error) {
+	if text != "" {
+		if err := json.Unmarshal([]byte(text), &s); err != nil {
+			return nil, fmt.Errorf("%s: %w", Variable, err)
+		}
+	}
+	return s, nil
+}
+
+// IsWorker reports whether this process is to run a job. s may be nil.
+func (s *Settings) IsWorker() bool { return s != nil && s.Job != nil }
+
+// A Note goes from a coordinator to gmp test, past the go command, which may hold
+// back a test's output or drop it.
+type Note struct {
+	Package, Test, Text string
+	Final               bool // and not progress
+}
+
+func (s *Settings) note(n Note) error {
+	file, err := os.OpenFile(s.Notes, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return json.NewEncoder(file).Encode(n)
+}

@@ -1,0 +1,216 @@
+package translate
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// swaps lists, by package, the names that the facade stands in for, and from which mode
+// on. A type keeps its name there, and a function gains its package's: TimeSleep.
+var swaps = map[string][]struct {
+	from  mode
+	names string
+}{
+	"context": {{scheduled, "AfterFunc WithCancel WithCancelCause WithDeadline WithDeadlineCause WithTimeout WithTimeoutCause"}},
+	"io":      {{scheduled, "Pipe PipeReader PipeWriter"}},
+	"iter":    {{seeded, "Pull Pull2"}},
+	"maps":    {{seeded, "All Keys Values"}},
+	"os":      {{scheduled, "Exit"}},
+	"reflect": {{scheduled, "Select"}},
+	"runtime": {{scheduled, "GOMAXPROCS Gosched LockOSThread NumGoroutine"}},
+	"sync":    {{scheduled, "Cond Mutex NewCond Once OnceFunc OnceValue OnceValues RWMutex WaitGroup"}, {seeded, "Map Pool"}},
+	"testing": {{explored, "AllocsPerRun InternalTest RunTests T"}},
+	"time":    {{scheduled, "After AfterFunc NewTicker NewTimer Sleep Tick Ticker Timer"}, {seeded, "Now Since Until"}},
+
+	"math/rand":        {{seeded, "Read Seed"}},
+	"math/rand/v2":     {{seeded, "N"}},
+	"os/signal":        {{scheduled, "Notify Stop"}},
+	"sync/atomic":      {{seeded, "Bool Int32 Int64 Pointer Uint32 Uint64 Uintptr Value"}},
+	"testing/synctest": {{explored, "Test Wait"}},
+}
+
+// uncontrolled lists, by package, the prefixes of functions and methods that reach
+// outside the process or start goroutines of their own. A run that calls one gives up
+// virtual time.
+var uncontrolled = map[string]string{
+	"crypto/tls":        "Dial Listen",
+	"database/sql":      "Open",
+	"net":               "Dial Listen Lookup Pipe",
+	"net/http":          "Get Head ListenAndServe Post ServeTLS TimeoutHandler",
+	"net/http/httptest": "NewServer NewTLSServer NewUnstartedServer",
+	"net/rpc":           "Dial NewClient",
+	"os":                "Pipe StartProcess",
+	"os/exec":           "CombinedOutput Output Run Start",
+	"os/signal":         "NotifyContext",
+}
+
+func (r *rewriter) isSwapped(o types.Object) bool {
+	for _, group := range swaps[o.Pkg().Path()] {
+		if group.from <= r.mode && isPackageLevel(o) && slices.Contains(strings.Fields(group.names), o.Name()) {
+			return true
+		}
+	}
+	return false
+}
+
+// name deals with e, which is id or ends with it. It goes by what id resolves to, so
+// that renamed and dot imports need no care.
+func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
+	o := r.info.Uses[id]
+	if o == nil || o.Pkg() == nil {
+		return
+	}
+	from := o.Pkg().Path()
+	_, isFunc := o.(*types.Func)
+	swap := func(name string) {
+		r.swapped[id] = true
+		r.replaceNode(e, text("%s.%s", r.gmp, name))
+	}
+	switch {
+	case r.isTest(o):
+		r.replaceNode(id, text("%s", renamedTest(id.Name)))
+	case !r.standard[from]:
+	case r.isSwapped(o) && isFunc:
+		swap(strings.ToUpper(o.Pkg().Name()[:1]) + o.Pkg().Name()[1:] + o.Name())
+	case r.isSwapped(o):
+		swap(o.Name())
+	case r.mode != scheduled && isFunc && isPackageLevel(o) && isGlobalRandom(o):
+		swap("Random" + strings.ToUpper(strings.TrimPrefix(path.Base(from), "rand")) + "." + o.Name())
+	case r.mode != scheduled && isFunc && isPackageLevel(o) && from == "sync/atomic":
+		r.atomicFunc(e, o)
+	case r.mode != scheduled && isFunc && isUncontrolled(o):
+		r.outside(e, o.Pkg().Name()+"."+o.Name())
+	case isFunc && !isPackageLevel(o):
+		r.method(e, o)
+	default:
+		r.crossing(e, o)
+	}
+}
+
+// isGlobalRandom reports whether the function o is also a method of its package's Rand.
+func isGlobalRandom(o types.Object) bool {
+	if from := o.Pkg().Path(); from != "math/rand" && from != "math/rand/v2" {
+		return false
+	}
+	method, _, _ := types.LookupFieldOrMethod(o.Pkg().Scope().Lookup("Rand").Type(), true, nil, o.Name())
+	return method != nil
+}
+
+func isUncontrolled(o types.Object) bool {
+	if o.Pkg().Path() == "net/http" && !isPackageLevel(o) { // Header.Get, or a Client that may have a fake transport
+		return strings.HasPrefix(o.Name(), "ListenAndServe")
+	}
+	return slices.ContainsFunc(strings.Fields(uncontrolled[o.Pkg().Path()]), func(prefix string) bool {
+		return strings.HasPrefix(o.Name(), prefix)
+	})
+}
+
+// outside marks a use of an uncontrolled function. A test can start over when it gets
+// there, but a program cannot, so its own code is judged beforehand.
+func (r *rewriter) outside(e ast.Expr, name string) {
+	r.wrap(e, "Outside", fmt.Sprintf("%q, ", name))
+	if at := r.fset.Position(e.Pos()); r.mode == seeded && r.isUsersOwn {
+		r.declare(fmt.Sprintf("var _ = %s.MayLeave(%q)", r.gmp, fmt.Sprintf("%s:%d uses %s", filepath.Base(at.Filename), at.Line, name)))
+	}
+}
+
+// logWriter keeps tasks from switching within the writer of a logger, which holds a
+// native lock around it.
+func (r *rewriter) logWriter(call *ast.CallExpr) {
+	f, _ := typeutil.Callee(r.info, call).(*types.Func)
+	if r.mode == scheduled || f == nil || f.Pkg() == nil || f.Pkg().Path() != "log" && f.Pkg().Path() != "log/slog" {
+		return
+	}
+	params := f.Signature().Params()
+	if f.Name() == "Writer" {
+		r.wrap(call, "UnwrapLogWriter", "")
+	} else if params.Len() > 0 && len(call.Args) == params.Len() && isNamed(params.At(0).Type(), "io", "Writer") {
+		if _, many := r.info.TypeOf(call.Args[0]).(*types.Tuple); !many {
+			r.wrap(call.Args[0], "LogWriter", "")
+		}
+	}
+}
+
+func (r *rewriter) atomicFunc(e ast.Expr, o types.Object) {
+	if f := o.Type().(*types.Signature); f.Results().Len() == 0 {
+		r.wrap(e, "AtomicStore", "")
+	} else {
+		r.wrap(e, fmt.Sprint("Atomic", f.Params().Len()), "")
+	}
+}
+
+func (r *rewriter) method(e ast.Expr, o types.Object) {
+	receiver := o.Type().(*types.Signature).Recv().Type()
+	if p, ok := receiver.(*types.Pointer); ok {
+		receiver = p.Elem()
+	}
+	is := func(path, typeName, methods string) bool {
+		return isNamed(receiver, path, typeName) && slices.Contains(strings.Fields(methods), o.Name())
+	}
+	switch named, _ := receiver.(*types.Named); {
+	case is("reflect", "Value", "Close Recv Send Seq TryRecv TrySend"):
+		r.reflected(e.(*ast.SelectorExpr))
+	case is("text/template", "Template", "Execute ExecuteTemplate"), is("html/template", "Template", "Execute ExecuteTemplate"):
+		r.declare(fmt.Sprintf("var _ = %s.PollSends()", r.gmp))
+	case r.mode == explored && is("testing", "F", "Fuzz"):
+		s := e.(*ast.SelectorExpr)
+		r.replaceNode(s, text("%s.Fuzzer(", r.gmp), whole(s.X), text(")"))
+	case is("context", "Context", "Done"), named != nil && r.isSwapped(named.Obj()):
+	default:
+		r.crossing(e, o)
+	}
+}
+
+func (r *rewriter) reflected(s *ast.SelectorExpr) {
+	selection := r.info.Selections[s]
+	if selection.Kind() != types.MethodVal {
+		r.refuse(s, "reflect.Value.%s as a method expression; call it on a value", s.Sel.Name)
+		return
+	}
+	t, fields := selection.Recv(), ""
+	for _, i := range selection.Index()[:len(selection.Index())-1] {
+		if p, ok := t.Underlying().(*types.Pointer); ok {
+			t = p.Elem()
+		}
+		field := t.Underlying().(*types.Struct).Field(i)
+		t, fields = field.Type(), fields+"."+field.Name()
+	}
+	star := ""
+	if isPointer(t) {
+		star = "*"
+	}
+	r.replaceNode(s, text("%s.Reflect(%s", r.gmp, star), whole(s.X), text("%s).%s", fields, s.Sel.Name))
+}
+
+// crossing checks what passes between translated code and o, which stays native.
+func (r *rewriter) crossing(e ast.Expr, o types.Object) {
+	isChannel := func(t types.Type) bool { _, ok := t.(*types.Chan); return ok }
+	isSwappedType := func(t types.Type) bool {
+		n, ok := t.(*types.Named)
+		return ok && n.Obj().Pkg() != nil && r.isSwapped(n.Obj())
+	}
+	field, _ := o.(*types.Var)
+	switch from := o.Pkg().Path(); {
+	case field != nil && (from == "time" || from == "testing" || from == "syscall"):
+		// Timer.C and InternalTest.F go with their types, and ForkLock is used through its methods.
+	case mentions(o.Type(), isSwappedType):
+		r.refuse(e, "%s.%s needs the standard library's own %s", o.Pkg().Name(), o.Name(), swappedIn(o.Type(), isSwappedType))
+	case mentions(o.Type(), isChannel):
+		r.declare(fmt.Sprintf("var _, _ = %[1]s.PollSends(), %[1]s.PollReceives()", r.gmp))
+	}
+}
+
+func swappedIn(t types.Type, isSwapped func(types.Type) bool) (found types.Type) {
+	mentions(t, func(part types.Type) bool {
+		found = part
+		return isSwapped(part)
+	})
+	return found
+}

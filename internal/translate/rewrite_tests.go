@@ -1,0 +1,36 @@
+package translate
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// isTest reports whether o is a function that go test would run, and we explore.
+func (r *rewriter) isTest(o types.Object) bool {
+	f, ok := o.(*types.Func)
+	if !ok || r.mode != explored || !isPackageLevel(f) {
+		return false
+	}
+	rest, prefixed := strings.CutPrefix(f.Name(), "Test")
+	next, _ := utf8.DecodeRuneInString(rest)
+	if params := f.Signature().Params(); !prefixed || unicode.IsLower(next) || params.Len() != 1 {
+		return false
+	}
+	p, ok := types.Unalias(f.Signature().Params().At(0).Type()).(*types.Pointer)
+	return ok && isNamed(p.Elem(), "testing", "T") && strings.HasSuffix(r.fset.PositionFor(f.Pos(), false).Filename, "_test.go")
+}
+
+// renamedTest is exported, since an external test package may call a test.
+func renamedTest(name string) string { return "Explored" + name }
+
+// testFunc gives go test, which needs a real testing.T, a function of the old name.
+func (r *rewriter) testFunc(f *ast.FuncDecl) {
+	r.hasTests = true
+	name, at := f.Name.Name, r.fset.Position(f.Pos())
+	r.replaceNode(f.Name, text("%s", renamedTest(name)))
+	r.declare(fmt.Sprintf("/*line :%d:1*/ func %s(t *%[3]s_testing.T) { %[3]s.Test(t, %s) }", at.Line, name, r.gmp, renamedTest(name)))
+}
