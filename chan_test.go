@@ -438,3 +438,30 @@ func TestSendAndRecvAllocateNothing(t *testing.T) {
 }
 
 func TestYieldAllocatesNothing(t *testing.T) { expectNoAllocations(t, gmp.Yield, gmp.Yield) }
+
+// Retiring a stack wakes whichever sleeper is in its seat, to move it.
+func TestTaskParkedOnNilChanSurvivesRetirements(t *testing.T) {
+	out, err := inChild(t, func() {
+		rt, _ := gmp.New(gmp.Config{Procs: 1})
+		run(t, rt, func() {
+			for i := range 50 {
+				gmp.Go(func() {
+					for range 1 + i%5 {
+						gmp.Yield()
+					}
+					if i%2 == 0 {
+						(*gmp.Chan[int])(nil).Recv()
+					}
+					runtime.Goexit()
+				})
+			}
+		})
+		eventually(t, "only the parked tasks have stacks", func() bool {
+			s := rt.Stats()
+			return s.Parked == 25 && s.Stacks <= 26 && s.Completed == 26
+		})
+	})
+	if err != nil {
+		t.Errorf("%v\n%s", err, out)
+	}
+}

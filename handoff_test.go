@@ -348,3 +348,40 @@ func TestStackSettingsDoNotReachTheNextTask(t *testing.T) {
 		}
 	})
 }
+
+// A writer behind a reader has a wait reason of its own.
+func TestEveryOrdinaryWaitIsFreeOfMaxMachines(t *testing.T) {
+	rt := newRuntime(t, gmp.Config{Procs: 1, MaxMachines: 4})
+	locks := make([]sync.RWMutex, 10)
+	for i := range locks {
+		locks[i].RLock()
+		start(t, rt, locks[i].Lock)
+	}
+	run(t, rt, func() {
+		for i := range locks {
+			locks[i].RUnlock()
+		}
+	})
+}
+
+type blockingContext struct {
+	context.Context
+	block func()
+}
+
+func (c blockingContext) Done() <-chan struct{} { c.block(); return nil }
+
+func TestDeadlineOfAPinnedTaskThatWasHandedOffIsWatched(t *testing.T) {
+	rt := newRuntime(t, gmp.Config{Procs: 1})
+	asleep := blockingContext{context.Background(), func() {
+		eventually(t, "it is handed off and all else sleeps", func() bool {
+			time.Sleep(5 * time.Millisecond)
+			return rt.Stats().IdleProcs == 1
+		})
+	}}
+	run(t, rt, func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		gmp.Select(gmp.After(50*time.Millisecond).RecvCase(nil, nil), gmp.DoneCase(asleep))
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -34,6 +35,35 @@ func newRuntime(t testing.TB, config gmp.Config) *gmp.Runtime {
 	})
 	return rt
 }
+
+// A timelessRuntime has a clock that moves only when the test says, so no slice
+// ends, and nothing is handed off, by the accident of a slow machine.
+type timelessRuntime struct {
+	*gmp.Runtime
+	clock atomic.Int64
+}
+
+func newTimelessRuntime(t testing.TB, config gmp.Config) *timelessRuntime {
+	rt := new(timelessRuntime)
+	rt.clock.Store(1)
+	config.StallAfter = -1
+	var err error
+	if rt.Runtime, err = gmp.NewWithClock(config, &rt.clock); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		now, cancel := context.WithCancel(context.Background())
+		cancel()
+		eventually(t, "the runtime has shut down", func() bool {
+			rt.pass(time.Second)
+			return rt.Shutdown(now) == nil
+		})
+	})
+	return rt
+}
+
+func (rt *timelessRuntime) pass(d time.Duration) { rt.clock.Add(int64(d)) }
+func (rt *timelessRuntime) now() time.Duration   { return time.Duration(rt.clock.Load()) }
 
 func eachPolicy(t *testing.T, procs int, test func(*testing.T, *gmp.Runtime)) {
 	for _, policy := range gmp.Policies() {

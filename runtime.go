@@ -30,6 +30,10 @@ func New(config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, fmt.Errorf("gmp: %w", err)
 	}
+	return start(cfg)
+}
+
+func start(cfg sched.Config) (*Runtime, error) {
 	if _, err := engine.Choose(); err != nil {
 		return nil, fmt.Errorf("gmp: %w", err)
 	}

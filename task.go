@@ -70,6 +70,7 @@ func Block(f func()) {
 // NoYield calls f without preempting or throttling the calling task, and [Yield]
 // does nothing within it. Use it while holding something that other groups wait
 // for. f may still park and block. Its time is charged to the group afterwards.
+// In a group with a MaxCPU, a task that resumes within f is exempt from MaxProcs too.
 func NoYield(f func()) {
 	mustHave(f != nil, "NoYield")
 	if t := sched.Enter(sched.OpCheckpoint, nil); t != nil {

@@ -96,12 +96,16 @@ func waysToWait() (ways []func(), release func()) {
 		sink        = make(chan struct{})
 		mu, condMu  sync.Mutex
 		rw          sync.RWMutex
+		read        [2]sync.RWMutex // one for each twin, or the second would wait for the first
+		writer      atomic.Int32
 		cond        = sync.NewCond(&condMu)
 		wg          sync.WaitGroup
 		released    atomic.Bool
 	)
 	mu.Lock()
 	rw.Lock()
+	read[0].RLock()
+	read[1].RLock()
 	wg.Add(1)
 	ways = []func(){
 		func() { <-done },
@@ -127,6 +131,7 @@ func waysToWait() (ways []func(), release func()) {
 			}
 		},
 		wg.Wait,
+		func() { read[writer.Add(1)-1].Lock() },
 	}
 	// A pipe waits in Go's poller, as a socket does, where it accepts a deadline.
 	// Each twin has its own, because readers of one file queue on a lock.
@@ -157,6 +162,8 @@ func waysToWait() (ways []func(), release func()) {
 		<-sink
 		mu.Unlock()
 		rw.Unlock()
+		read[0].RUnlock()
+		read[1].RUnlock()
 		condMu.Lock()
 		cond.Broadcast()
 		condMu.Unlock()

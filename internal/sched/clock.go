@@ -20,10 +20,10 @@ func (rt *Runtime) now() int64 {
 
 // Now reads the clock of t's runtime, in nanoseconds. t may be nil.
 func (t *Task) Now() int64 {
-	if s := t.Stage(); s != nil {
-		return s.Now()
+	if t == nil || t.rt == nil {
+		return realNow()
 	}
-	return realNow()
+	return t.rt.now()
 }
 
 // Time converts a reading of t's clock. t may be nil.

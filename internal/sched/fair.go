@@ -34,10 +34,11 @@ type fairQueue struct {
 
 // A share is a group's standing in the fairQueue, whose lock guards it.
 type share struct {
-	limits  Limits
-	vtime   float64
-	servers int
-	place   int // 1 + its index in waiting, or 0
+	limits   Limits
+	vtime    float64
+	rounding float64 // what vtime has grown too large to count yet
+	servers  int
+	place    int // 1 + its index in waiting, or 0
 
 	allowance float64 // running time left under its cap
 	earnedAt  int64
@@ -177,7 +178,7 @@ func (f *fairQueue) join(g *Group) {
 func (g *Group) updateBar() {
 	s := &g.share
 	full := s.limits.MaxProcs > 0 && s.servers >= s.limits.MaxProcs
-	indebted := s.allowance < 0 && s.servers > 0 // its pause was cut short
+	indebted := s.limits.MaxCPU > 0 && s.allowance < 0 && s.servers > 0 // its pause was cut short
 	if barred := s.pausedAt != 0 || full || indebted; g.barred.Load() != barred {
 		g.barred.Store(barred)
 	}
@@ -225,9 +226,13 @@ func (f *fairQueue) leave(g *Group, ran, now int64) {
 }
 
 func (f *fairQueue) charge(g *Group, ran, now int64) {
-	g.share.vtime += float64(ran) / float64(g.share.limits.Weight)
+	s := &g.share
+	due := s.rounding + float64(ran)/float64(s.limits.Weight)
+	before := s.vtime
+	s.vtime += due
+	s.rounding = due - (s.vtime - before)
 	f.clamp(g)
-	if g.share.limits.MaxCPU > 0 {
+	if s.limits.MaxCPU > 0 {
 		g.spend(ran, now)
 	}
 }

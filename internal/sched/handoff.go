@@ -144,7 +144,7 @@ func (rt *Runtime) roomForThread(now int64) bool {
 	if d.countedAt == 0 || now-d.countedAt >= monitorTick {
 		d.threads, d.countedAt = d.countThreads(), now
 	}
-	if d.threads >= limit {
+	if d.threads >= limit && (engine.Fast() || d.threads > 0) { // the portable engine asks for ordinary waits too
 		return false
 	}
 	d.threads++
@@ -158,7 +158,7 @@ func (d *detachedSet) countThreads() (n int) {
 		return min(len(d.machines), int(sample[0].Value.Uint64()))
 	}
 	for _, m := range d.machines {
-		if m.absence.pinned || m.absence.task.stack.Status() != engine.Waiting {
+		if status := m.absence.task.stack.Status(); m.absence.pinned || status != engine.Waiting && status != engine.Paused {
 			n++
 		}
 	}

@@ -12,6 +12,7 @@ import (
 func (t *Task) parkPinned() engine.Switch {
 	m := t.m
 	t.handOffPinned()
+	m.rt.rouse() // if it had been handed off already, nobody knows of its deadline
 	t.stack.Stay()
 	t.pinned.Publish(1)
 	return func() bool { return <-m.wake != nil }

@@ -114,6 +114,9 @@ func (rt *Runtime) takeIdleProc(prefer *processor) *processor {
 
 // putIdleProc is the reverse. p has no owner and no turn.
 func (rt *Runtime) putIdleProc(p *processor) {
+	if checked && p.lane != nil {
+		panic("gmp: internal error: a processor went idle during a turn")
+	}
 	p.held = false
 	rt.heldProcs--
 	busyProcs.Add(-1)

@@ -20,11 +20,14 @@ func (m *machine) search() (e entry) {
 			e = p.pop()
 		}
 	}
-	if e.ticket == 0 && (!p.surplus() || len(m.events) > 0) {
+	if e.ticket == 0 && (p.lane != nil || !p.surplus() || len(m.events) > 0) { // spin ends an open turn
 		e = m.spin(now)
 	}
 	if e.ticket != 0 {
 		m.stopSpinning()
+		if m.rt.hasSockets() {
+			m.tendEarly()
+		}
 	}
 	return e
 }
@@ -73,9 +76,9 @@ func (m *machine) look(now int64) (e entry) {
 	p, rt := m.p, m.rt
 	m.fireAllTimers(now)
 	if len(m.events) == 0 {
-		m.poll()
+		m.poll(now)
 	} else {
-		m.wakeSockets(m.events)
+		m.wakeSockets(m.events, now)
 		m.events = m.events[:0]
 	}
 	m.patience.update(now)
@@ -119,14 +122,14 @@ func (m *machine) visit(now int64) {
 		p.mu.Unlock()
 	}
 	m.fireTimers(&m.rt.timers, now)
-	m.poll()
+	m.pollIfDue(now)
 	all, lanes := m.rt.processors(), own.group.allLanes()
 	for range min(visitWidth, len(all)) {
 		p.visited = (p.visited + 1) % len(all)
 		m.fireTimers(&all[p.visited].timers, now-monitorTick)
 		if own.capacity > 0 && p.visited < len(lanes) {
 			if l := lanes[p.visited]; l != own && l.attended.Load() == 0 && m.rob(l) {
-				m.queueLoot(l, trace.Queue, 0)
+				m.queueLoot(l, trace.Adoption, 0)
 			}
 		}
 	}
