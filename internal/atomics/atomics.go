@@ -1,5 +1,5 @@
-// Package atomics holds every atomic and lock that the scheduler uses, so that
-// one build tag can swap them all for a model checker's.
+//go:build !modelcheck
+
 package atomics
 
 import "sync/atomic"

@@ -40,6 +40,9 @@ type Turn struct {
 type Schedule struct {
 	Steps int
 	Turns []Turn
+	// Unsliced, if set after Begin, lets a thread run or wait for any number of steps.
+	// Then no thread may wait for another without blocking or yielding.
+	Unsliced bool
 
 	strategy Strategy
 	seed     uint64
@@ -111,7 +114,7 @@ func Preemptions(turns []Turn) (n int) {
 // incumbent returns the index of the thread that took the last step, if it can go
 // on and has no reason to give way, and otherwise -1.
 func (s *Schedule) incumbent() int {
-	if t := s.current; t != nil && !t.Yields && s.Turns[len(s.Turns)-1].Steps%slice != 0 {
+	if t := s.current; t != nil && !t.Yields && (s.Unsliced || s.Turns[len(s.Turns)-1].Steps%slice != 0) {
 		for i := len(s.runnable) - 1; i >= 0 && s.runnable[i].since == s.Steps; i-- {
 			if s.runnable[i] == t {
 				return i
@@ -131,7 +134,9 @@ func (s *Schedule) fairPick() int {
 }
 
 // starved reports whether the first runnable thread must go next.
-func (s *Schedule) starved() bool { return s.Steps-s.runnable[0].since > patience+10*len(s.runnable) }
+func (s *Schedule) starved() bool {
+	return !s.Unsliced && s.Steps-s.runnable[0].since > patience+10*len(s.runnable)
+}
 
 func (s *Schedule) chance(n int) int { return below(s.chances.Uint64(), n) }
 

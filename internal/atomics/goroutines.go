@@ -1,0 +1,25 @@
+//go:build !modelcheck
+
+package atomics
+
+import "math/rand/v2"
+
+// Go is the go statement.
+func Go(f func()) { go f() }
+
+// Send sends on a buffered channel.
+func Send[T any](c chan T, v T) { c <- v }
+
+// TrySend is Send if there is room.
+func TrySend[T any](c chan T, v T) {
+	select {
+	case c <- v:
+	default:
+	}
+}
+
+// Receive receives from a buffered channel that is never closed.
+func Receive[T any](c chan T) T { return <-c }
+
+// Choose returns a random number below n.
+func Choose(n int) int { return rand.IntN(n) }
