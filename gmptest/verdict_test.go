@@ -1,0 +1,211 @@
+package gmptest_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/gmptest"
+)
+
+func TestDeadlockNamesTheCycleAndTheHolders(t *testing.T) {
+	t.Parallel()
+	explore(t, buggy(lockOrder)).want("deadlock",
+		`task 2 is blocked: lock mutex \d at classics_test.go:\d+\n +held by task 3 since classics_test.go:\d+`,
+		`The cycle: task 2 -> mutex \d -> task 3 -> mutex \d -> task 2`,
+		`\n +\d+ +task 3 +lock mutex \d +classics_test.go:\d+`)
+}
+
+func TestFailedTryLockHoldsNothing(t *testing.T) {
+	t.Parallel()
+	explore(t, func(*gmptest.T) {
+		var mu gmp.Mutex
+		mu.Lock()
+		together(func() { gmp.SetName("trier"); mu.TryLock() })
+		mu.Lock()
+	}).want("deadlock", `"trier" +lock mutex 1, in vain`, `held by task 1 since \S+\nThe cycle: task 1 -> mutex 1 -> task 1`)
+}
+
+func TestLockCycleLeftBehindIsADeadlock(t *testing.T) {
+	t.Parallel()
+	explore(t, func(t *gmptest.T) { gmp.Go(func() { reenteredReadLock(t, false) }) }).want("deadlock", "The cycle")
+}
+
+func TestNilChanIsADeadlock(t *testing.T) {
+	t.Parallel()
+	explore(t, func(*gmptest.T) { (*gmp.Chan[int])(nil).Recv() }).want("deadlock", "receive from a nil chan")
+}
+
+func TestPanicShowsItsValueAndStack(t *testing.T) {
+	explore(t, func(*gmptest.T) { gmp.Go(func() { panic("boom") }) }).
+		want("panicked", "task 2 panicked: boom", `verdict_test.go:\d+ \+`)
+}
+
+func TestLivelockReachesTheStepLimit(t *testing.T) {
+	explore(t, func(*gmptest.T) {
+		for {
+			gmp.Yield()
+		}
+	}, gmptest.MaxSteps(500)).want("step limit", "after 500 steps", `\d+ steps left out`)
+}
+
+func TestTickingTaskIsALeak(t *testing.T) {
+	tick := func(*gmptest.T) {
+		gmp.Go(func() {
+			for range gmp.NewTicker(time.Second).C.All() {
+			}
+		})
+	}
+	explore(t, tick, gmptest.MaxSteps(500)).want("leaked tasks", "still running")
+	explore(t, tick, gmptest.AllowLeaks()).want("passed")
+}
+
+func TestTaskThatEndsAfterTheTestIsNoLeak(t *testing.T) {
+	gmptest.Explore(t, func(*gmptest.T) {
+		gmp.Go(func() { gmp.Sleep(time.Hour) })
+		gmp.AfterFunc(2*time.Hour, func() { panic("a pending timer is not a task") })
+	})
+}
+
+func TestOutsideInfluenceIsUncontrolled(t *testing.T) {
+	release := make(chan struct{})
+	t.Cleanup(func() { close(release) })
+	var mu sync.Mutex
+	mu.Lock()
+	t.Cleanup(mu.Unlock)
+	var spinning atomic.Bool
+	t.Cleanup(func() { spinning.Store(false) })
+	rt, _ := gmp.New(gmp.Config{})
+	t.Cleanup(func() { rt.Shutdown(context.Background()) })
+	runs := 0
+	for name, c := range map[string]struct {
+		body     func(*gmptest.T)
+		watchdog time.Duration
+		want     string
+	}{
+		"native channel": {func(*gmptest.T) { <-release }, time.Millisecond * 50, `(?s)is blocked in.*verdict_test.go`},
+		"native lock":    {func(*gmptest.T) { mu.Lock(); defer mu.Unlock() }, time.Millisecond * 50, "is blocked in"},
+		"many sleeps":    {func(*gmptest.T) { time.Sleep(20 * time.Millisecond) }, time.Millisecond * 50, "is blocked in"},
+		"busy loop": {func(*gmptest.T) {
+			for spinning.Store(true); spinning.Load(); {
+				runtime.Gosched()
+			}
+		}, time.Millisecond * 5, "without a scheduling point"},
+		"woken by a goroutine": {func(*gmptest.T) {
+			c := gmp.NewChan[int](0)
+			go func() {
+				for !c.TrySend(1) {
+					runtime.Gosched()
+				}
+			}()
+			c.Recv()
+		}, time.Minute, "task 1 was started or woken by a goroutine"},
+		"talks to another runtime": {func(*gmptest.T) {
+			c := gmp.NewChan[int](0)
+			rt.Go(func() { c.Send(1) })
+			c.Recv()
+		}, time.Minute, "not part of the run"},
+		"real deadline": {func(*gmptest.T) {
+			ctx, cancel := context.WithTimeout(context.Background(), time.Hour)
+			defer cancel()
+			gmp.Select(gmp.DoneCase(ctx))
+		}, time.Minute, "on the real clock"},
+		"state that outlives a schedule": {func(t *gmptest.T) {
+			if runs++; runs == 5 {
+				t.Error("once")
+			}
+		}, time.Minute, `(?s)once.*went differently`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := explore(t, c.body, gmptest.Watchdog(c.watchdog)).want("uncontrolled", c.want)
+			if spinning.Store(false); hasReplayCommand(r.text) {
+				t.Errorf("it offers a replay:\n%s", r.text)
+			}
+		})
+	}
+}
+
+func TestTasksMayLockThemselvesToThreads(t *testing.T) {
+	explore(t, func(t *gmptest.T) {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		overdraft(t, false)
+	}).want("failed", "the balance is -100")
+}
+
+func TestScopesAndJoinAreControlled(t *testing.T) {
+	failure := errors.New("failure")
+	gmptest.Explore(t, func(t *gmptest.T) {
+		scope := gmp.NewScope(t.Context(), gmp.ScopeConfig{Limit: 2})
+		scope.Go(func(ctx context.Context) error { gmp.Select(gmp.DoneCase(ctx)); return nil })
+		scope.Go(func(context.Context) error { return failure })
+		scope.Go(func(context.Context) error { return nil })
+		sum := 0
+		if gmp.For(0, 4, func(i int) { gmp.Block(func() { sum += i }) }); sum != 6 {
+			t.Errorf("the sum is %d", sum)
+		}
+		if err := scope.Wait(); err != failure {
+			t.Errorf("Wait returned %v", err)
+		}
+	}, gmptest.Schedules(scaled(4000)))
+}
+
+func TestFailuresLogsAndCleanupsBelongToOneSchedule(t *testing.T) {
+	begun, cleaned := 0, 0
+	var dir string
+	r := explore(t, func(t *gmptest.T) {
+		begun++
+		dir = t.TempDir()
+		t.Cleanup(func() { cleaned++ })
+		t.Cleanup(func() {
+			if t.Context().Err() == nil {
+				panic("the context outlived the function")
+			}
+			t.Fatal("ends only this cleanup")
+		})
+		t.Log("begun")
+		complain(t)
+	}).want("failed", `\nverdict_test.go:\d+: begun\nverdict_test.go:\d+: helped\nverdict_test.go:\d+: ends only`)
+	if r.number(`:(\d+): helped`) != r.number(`:(\d+): begun`)+1 {
+		t.Errorf("a helper's message is not at its caller:\n%s", r.text)
+	}
+	if _, err := os.Stat(dir); begun != cleaned || !os.IsNotExist(err) {
+		t.Errorf("%d schedules, %d cleanups; the directory: %v", begun, cleaned, err)
+	}
+}
+
+func complain(t testing.TB) {
+	t.Helper()
+	t.Error("helped")
+}
+
+func TestSkipSkipsTheTest(t *testing.T) {
+	if r := explore(t, func(t *gmptest.T) { t.Skip("why") }).want("skipped", "why"); !r.skipped {
+		t.Error("it was not skipped")
+	}
+}
+
+func TestBadOptionsNameTheCause(t *testing.T) {
+	nothing := func(*gmptest.T) {}
+	for want, opt := range map[string]gmptest.Option{
+		"Schedules is 0": gmptest.Schedules(0), "MaxSteps is -1": gmptest.MaxSteps(-1),
+		"Watchdog is 0s": gmptest.Watchdog(0), "Exhaustive is -1": gmptest.Exhaustive(-1),
+	} {
+		explore(t, nothing, opt).want(want)
+	}
+	for _, c := range [][3]string{
+		{"GMPSEED", "x", "want a whole number"}, {"GMPSCHEDULES", "0", "1 or more"},
+		{"GMPREPLAY", "42", "not a replay token"}, {"GMPREPLAY", "1.tLOygQIJ2J7B", "cut short"},
+	} {
+		t.Run(c[0], func(t *testing.T) {
+			t.Setenv(c[0], c[1])
+			explore(t, nothing).want(c[0], c[2])
+		})
+	}
+}
