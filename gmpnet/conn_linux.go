@@ -1,7 +1,6 @@
 package gmpnet
 
 import (
-	"io"
 	"net"
 	"syscall"
 	"time"
@@ -29,9 +28,6 @@ func pollConn(original Conn, network string) (Conn, error) {
 
 func (c *polledConn) Read(p []byte) (int, error) {
 	n, err := c.fd.read(p)
-	if err == io.EOF {
-		return n, err
-	}
 	return n, c.wrap("read", err)
 }
 

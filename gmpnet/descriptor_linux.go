@@ -16,7 +16,6 @@ import (
 // locks, and close takes them all, so no call can reach the number's next owner.
 type descriptor struct {
 	socket sched.Socket
-	number int
 	sides  [2]gmp.Mutex
 	open   gmp.RWMutex // read-locked by calls that use neither side; close keeps it
 
@@ -28,7 +27,7 @@ type descriptor struct {
 const maxTransfer = 1 << 30
 
 func newDescriptor(number int, tcp bool) *descriptor {
-	d := &descriptor{number: number, tcp: tcp}
+	d := &descriptor{tcp: tcp}
 	d.socket.Init(number)
 	return d
 }
@@ -56,83 +55,93 @@ func duplicate(socket syscall.Conn, tcp bool) (d *descriptor, err error) {
 	return d, err
 }
 
-// lock is the scheduling point of a call that uses one side. It returns the caller.
-func (d *descriptor) lock(side sched.Side) *sched.Task {
-	t := sched.Enter(side.Op(), &d.socket.Object)
-	d.sides[side].Lock()
-	return t
-}
+// Read and write keep their frames small, and so have no defer: that way a task
+// which does little else never outgrows its first stack.
 
-func (d *descriptor) read(p []byte) (int, error) {
-	t := d.lock(sched.Reading)
-	defer d.sides[sched.Reading].Unlock()
+func (d *descriptor) read(p []byte) (n int, err error) {
+	t := sched.Enter(sched.OpRead, &d.socket.Object)
+	d.sides[sched.Reading].Lock()
 	drained := d.drained
 	d.drained = false
 	quiet, err := d.socket.Begin(t, sched.Reading)
 	if len(p) == 0 && err != sched.ErrClosed {
-		return 0, nil
-	}
-	if err != nil {
-		return 0, err
-	}
-	if drained && quiet { // a read would only say EAGAIN
-		// Unless the poller is behind. So even after a timeout, read once.
-		if err = d.socket.Wait(t, sched.Reading); err == sched.ErrClosed {
-			return 0, err
+		err = nil
+	} else if err == nil {
+		for blocked := drained && quiet; ; { // then a read would only say EAGAIN
+			if blocked {
+				err = d.socket.Wait(t, sched.Reading)
+			}
+			if n, blocked, err = d.tryRead(p, err); !blocked {
+				break
+			}
 		}
+	}
+	d.sides[sched.Reading].Unlock()
+	return n, err
+}
+
+// tryRead follows a wait that ended with waitErr. It reads even after a timeout,
+// since the poller may be behind.
+func (d *descriptor) tryRead(p []byte, waitErr error) (n int, blocked bool, err error) {
+	if waitErr == sched.ErrClosed {
+		return 0, false, waitErr
 	}
 	p = p[:min(len(p), maxTransfer)]
 	for {
-		switch n, errno := receive(d.number, p); {
+		switch n, errno := receive(d.socket.FD(), p); {
 		case errno == nil && n == 0:
-			return 0, io.EOF
+			return 0, false, io.EOF
 		case errno == nil:
 			// A Unix socket also stops short at a message that carries descriptors.
 			d.drained = d.tcp && n < len(p)
-			return n, nil
+			return n, false, nil
 		case errno == syscall.EAGAIN:
-			if err == nil {
-				err = d.socket.Wait(t, sched.Reading)
-			}
-			if err != nil {
-				return 0, err
-			}
+			return 0, waitErr == nil, waitErr
 		case errno != syscall.EINTR:
-			return 0, os.NewSyscallError("read", errno)
+			return 0, false, os.NewSyscallError("read", errno)
 		}
 	}
 }
 
 func (d *descriptor) write(p []byte) (written int, err error) {
-	t := d.lock(sched.Writing)
-	defer d.sides[sched.Writing].Unlock()
+	t := sched.Enter(sched.OpWrite, &d.socket.Object)
+	d.sides[sched.Writing].Lock()
 	for _, err = d.socket.Begin(t, sched.Writing); err == nil; {
-		switch n, errno := send(d.number, p[written:]); errno {
-		case nil:
+		n, errno := send(d.socket.FD(), p[written:])
+		if errno == nil {
 			if written += n; written == len(p) {
-				return written, nil
+				break
 			}
-			sched.Enter(sched.OpWrite, &d.socket.Object) // a fast reader could keep this going for long
-			_, err = d.socket.Begin(t, sched.Writing)
-		case syscall.EAGAIN:
-			err = d.socket.Wait(t, sched.Writing)
-		case syscall.EINTR:
-		default:
-			err = os.NewSyscallError("write", errno)
 		}
+		err = d.awaitRoom(t, errno)
 	}
+	d.sides[sched.Writing].Unlock()
 	return written, err
+}
+
+// awaitRoom follows a write that was short, or failed with errno.
+func (d *descriptor) awaitRoom(t *sched.Task, errno error) error {
+	switch errno {
+	case nil, syscall.EINTR:
+		sched.Enter(sched.OpWrite, &d.socket.Object) // a fast reader could keep this going for long
+		_, err := d.socket.Begin(t, sched.Writing)
+		return err
+	case syscall.EAGAIN:
+		return d.socket.Wait(t, sched.Writing)
+	}
+	return os.NewSyscallError("write", errno)
 }
 
 // retry calls try until it is done, and waits for the side between calls.
 func (d *descriptor) retry(side sched.Side, try func(number uintptr) (done bool)) error {
-	t := d.lock(side)
+	t := sched.Enter(side.Op(), &d.socket.Object)
+	d.sides[side].Lock()
 	defer d.sides[side].Unlock()
 	if side == sched.Reading {
 		d.drained = false
 	}
 	_, err := d.socket.Begin(t, side)
-	for err == nil && !try(uintptr(d.number)) {
+	for err == nil && !try(uintptr(d.socket.FD())) {
 		err = d.socket.Wait(t, side)
 	}
 	return err
@@ -144,7 +153,7 @@ func (d *descriptor) control(f func(number uintptr)) error {
 		return sched.ErrClosed
 	}
 	defer d.open.RUnlock()
-	f(uintptr(d.number))
+	f(uintptr(d.socket.FD()))
 	return nil
 }
 
@@ -178,5 +187,5 @@ func (d *descriptor) close() error {
 		d.sides[side].Lock()
 		d.sides[side].Unlock() //lint:ignore SA2001 whoever locks it next finds the socket closed
 	}
-	return os.NewSyscallError("close", syscall.Close(d.number))
+	return os.NewSyscallError("close", syscall.Close(d.socket.FD()))
 }

@@ -2,6 +2,7 @@ package gmpnet
 
 import (
 	"errors"
+	"flag"
 	"net"
 	"os"
 	"runtime"
@@ -27,13 +28,15 @@ func numberOf(c syscall.Conn) (number int) {
 	return number
 }
 
+var connections = flag.Int("connections", 300, "how many TestNoDescriptorLeaks opens and closes")
+
 func TestNoDescriptorLeaks(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would hide a leak
 	checkNoLeak(t)
 	eachCaller(t, func(t *testing.T, c caller) {
 		eachNetwork(t, func(t *testing.T, network string) {
 			l := listen(t, polled, network)
-			for range 50 {
+			for range *connections/6 + 1 { // two callers on three networks
 				wait := c.start(func() { echo(must(l.Accept())) })
 				c.run(func() {
 					conn := must(Dial(network, l.Addr().String()))

@@ -1,6 +1,7 @@
 package gmpnet
 
 import (
+	"io"
 	"net"
 	"runtime"
 
@@ -26,8 +27,13 @@ func (*endpoint) adopted() {}
 
 // wrap describes the failure of a call, if it failed. Every call that uses the number
 // ends with this or wrapLocal, and that keeps e from being collected meanwhile.
+//
+//go:noinline
 func (e *endpoint) wrap(op string, err error) error {
-	if err == nil || e.remote == nil {
+	if err == nil || err == io.EOF {
+		return err
+	}
+	if e.remote == nil {
 		return e.wrapLocal(op, err)
 	}
 	return &net.OpError{Op: op, Net: e.network, Source: e.local, Addr: e.remote, Err: cause(err)}

@@ -3,6 +3,7 @@ package gmpnet
 import (
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"syscall"
 	"time"
@@ -64,14 +65,22 @@ func (l *polledListener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, l.wrap("accept", err)
 	}
-	local := l.local
 	if l.fd.tcp {
 		setDefaultOptions(number)
-		if name, err := syscall.Getsockname(number); err == nil { // the listener's may be a wildcard
-			local = addrOf(name)
+	}
+	fd := newDescriptor(number, l.fd.tcp)
+	fd.socket.Expect(sched.Current())
+	return newPolledConn(fd, l.network, l.localAddrOf(number), addrOf(peer)), nil
+}
+
+// localAddrOf is the listener's own address, unless that is a wildcard.
+func (l *polledListener) localAddrOf(accepted int) net.Addr {
+	if own, ok := l.local.(*net.TCPAddr); ok && own.IP.IsUnspecified() {
+		if name, err := syscall.Getsockname(accepted); err == nil {
+			return addrOf(name)
 		}
 	}
-	return newPolledConn(newDescriptor(number, l.fd.tcp), l.network, local, addrOf(peer)), nil
+	return l.local
 }
 
 // setDefaultOptions does what package net does to a TCP connection that it accepts,
@@ -89,13 +98,18 @@ func setDefaultOptions(number int) {
 func addrOf(name syscall.Sockaddr) net.Addr {
 	switch name := name.(type) {
 	case *syscall.SockaddrInet4:
-		return &net.TCPAddr{IP: name.Addr[:], Port: name.Port}
+		return tcpAddr(name.Addr[:], name.Port, "")
 	case *syscall.SockaddrInet6:
-		return &net.TCPAddr{IP: name.Addr[:], Port: name.Port, Zone: zoneName(int(name.ZoneId))}
+		return tcpAddr(name.Addr[:], name.Port, zoneName(int(name.ZoneId)))
 	case *syscall.SockaddrUnix:
 		return &net.UnixAddr{Net: "unix", Name: name.Name}
 	}
 	return nil
+}
+
+// tcpAddr copies ip, which would keep the whole Sockaddr alive.
+func tcpAddr(ip []byte, port int, zone string) *net.TCPAddr {
+	return &net.TCPAddr{IP: slices.Clone(ip), Port: port, Zone: zone}
 }
 
 func zoneName(index int) string {

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"github.com/gmp/gmp/internal/atomics"
 )
@@ -95,8 +96,8 @@ func (p *Poller[T]) forget(token Token) {
 	p.watched.Add(-1)
 }
 
-// Watching reports whether any descriptor is registered.
-func (p *Poller[T]) Watching() bool { return p.watched.Load() > 0 }
+// Watched returns the number of registrations.
+func (p *Poller[T]) Watched() int { return int(p.watched.Load()) }
 
 // A Batch is the space for one call of Wait at a time.
 type Batch[T any] struct {
@@ -104,9 +105,20 @@ type Batch[T any] struct {
 	events []Event[T]
 }
 
-// Wait returns the events that are pending, waiting for one for up to timeout,
-// rounded up to a millisecond. It can return none early. Only one call at a time
-// may have a positive timeout. The caller should clear the result after use.
+// Poll returns the events that are pending. The caller should clear the result
+// after use.
+func (p *Poller[T]) Poll(b *Batch[T]) []Event[T] {
+	// It cannot block, so Go's scheduler need not hear of it.
+	n, _, errno := syscall.RawSyscall6(syscall.SYS_EPOLL_PWAIT, uintptr(p.epoll), uintptr(unsafe.Pointer(&b.raw)), uintptr(len(b.raw)), 0, 0, 0)
+	if errno != 0 || n == 0 {
+		return nil
+	}
+	b.events, _ = p.decode(b.raw[:n], b.events[:0])
+	return b.events
+}
+
+// Wait is Poll, but waits for an event for up to timeout, rounded up to a
+// millisecond. It can return none early. Only one call at a time may wait.
 func (p *Poller[T]) Wait(timeout time.Duration, b *Batch[T]) []Event[T] {
 	milliseconds := (min(max(timeout, 0), 24*time.Hour) + time.Millisecond - 1) / time.Millisecond
 	n, err := syscall.EpollWait(p.epoll, b.raw[:], int(milliseconds))
@@ -117,7 +129,7 @@ func (p *Poller[T]) Wait(timeout time.Duration, b *Batch[T]) []Event[T] {
 		return nil
 	}
 	events, interrupted := p.decode(b.raw[:n], b.events[:0])
-	if b.events = events; interrupted && timeout > 0 {
+	if b.events = events; interrupted {
 		var count [8]byte
 		syscall.Read(p.wakeUp, count[:])
 		p.interrupted.Store(false)

@@ -38,7 +38,7 @@ func TestEventsAreEdges(t *testing.T) {
 	defer syscall.Close(fds[0])
 	expect := func(want ...Event[string]) {
 		t.Helper()
-		if got := p.Wait(0, b); !slices.Equal(got, want) {
+		if got := p.Poll(b); !slices.Equal(got, want) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	}
@@ -71,7 +71,7 @@ func TestInterruptOutlastsAPollThatDoesNotWait(t *testing.T) {
 	p, b := newPoller(t), new(Batch[string])
 	for range 3 {
 		p.Interrupt()
-		p.Wait(0, b)
+		p.Poll(b)
 		p.Wait(time.Hour, b)
 	}
 }

@@ -22,7 +22,8 @@ func New[T any]() (*Poller[T], error) { return nil, errors.ErrUnsupported }
 func (*Poller[T]) Watch(int, Token, Readiness, T) (Token, error) {
 	return Token{}, errors.ErrUnsupported
 }
-func (*Poller[T]) Watching() bool                           { return false }
+func (*Poller[T]) Watched() int                             { return 0 }
 func (*Poller[T]) Wait(time.Duration, *Batch[T]) []Event[T] { return nil }
+func (*Poller[T]) Poll(*Batch[T]) []Event[T]                { return nil }
 func (*Poller[T]) Interrupt()                               {}
 func (*Poller[T]) Close()                                   {}

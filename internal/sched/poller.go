@@ -40,25 +40,76 @@ func (rt *Runtime) openPoller() (*poller, error) {
 
 func (rt *Runtime) hasSockets() bool {
 	pl := rt.poller.Load()
-	return pl != nil && pl.Watching()
+	return pl != nil && pl.Watched() > 0
 }
 
 // poll queues the tasks whose sockets are ready, unless the watcher will. m is in
 // the scheduler.
-func (m *machine) poll() {
+func (m *machine) poll(now int64) {
 	if p, rt := m.p, m.rt; rt.hasSockets() && !rt.watcher.polling.Load() {
 		if p.batch == nil {
 			p.batch = new(pollBatch)
 		}
-		m.wakeSockets(rt.poller.Load().Wait(0, p.batch))
+		m.wakeSockets(rt.poller.Load().Poll(p.batch), now)
 	}
 }
 
-func (m *machine) wakeSockets(events []socketEvent) {
+// socketService is the time allowed for each socket that a poll found, before a busy
+// processor polls again. Until then the rest wait in the kernel, which keeps them in
+// order. Measured: about what a read and a write take.
+const socketService = 20 * microsecond
+
+// pollIfDue is poll for a processor that has other work.
+func (m *machine) pollIfDue(now int64) {
+	if now >= m.rt.watcher.nextPoll.Load() {
+		m.poll(now)
+	}
+}
+
+func (m *machine) wakeSockets(events []socketEvent, now int64) {
+	m.rt.watcher.nextPoll.Store(now + visitInterval + int64(len(events))*socketService)
 	wakeSockets(events, func(t *Task) {
-		m.ready(t, trace.Network)
+		if m.p.crowded(t.runIn) {
+			t.step(eventReady)
+			t.runIn.inject(t.entry(), cause{kind: trace.Network}, false)
+		} else {
+			m.ready(t, trace.Network)
+		}
 		m.unannounced, m.polled = true, true
 	})
+}
+
+// crowded reports whether a socket's task should go to the back of g's global
+// queue. When more sockets are ready than a lane holds, spilling would put the
+// oldest behind the newest, again and again, and double the tail latency. But a
+// backlog longer than the number of sockets is other work, and not to be waited for.
+func (p *processor) crowded(g *Group) bool {
+	backlog := int(g.global.size.Load())
+	if backlog >= p.rt.poller.Load().Watched() {
+		return false
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	l := p.laneOf(g)
+	return l.len() >= l.capacity || backlog > 0 && l.len() >= l.capacity/2
+}
+
+// tendEarly does on the base what would fall due while e serves a socket. A yield is
+// deep enough to double a task's stack, for as long as its connection lasts.
+func (m *machine) tendEarly(e entry) {
+	p, now := m.p, m.rt.now()
+	soon := now + 2*socketService
+	if e.task == nil { // its first request also faults in its memory
+		soon += 4 * socketService
+	}
+	if p.courtesy.next <= soon {
+		p.courtesy.next = now
+		m.yieldThread(now)
+	}
+	if p.nextVisit <= soon {
+		m.visit(now)
+		m.stopSpinning() // which announces what the visit queued
+	}
 }
 
 func wakeSockets(events []socketEvent, ready func(*Task)) {
@@ -96,7 +147,7 @@ func openGuestPoller() (*poller, error) {
 func serveGuests(pl *poller) {
 	batch := new(pollBatch)
 	for {
-		if !pl.Watching() && closeGuestPoller(pl) {
+		if pl.Watched() == 0 && closeGuestPoller(pl) {
 			return
 		}
 		wakeSockets(pl.Wait(time.Duration(timers.Never), batch), readyFromOutside)
@@ -107,7 +158,7 @@ func serveGuests(pl *poller) {
 func closeGuestPoller(pl *poller) bool {
 	guestPoller.Lock()
 	defer guestPoller.Unlock()
-	if pl.Watching() {
+	if pl.Watched() > 0 {
 		return false
 	}
 	guestPoller.poller = nil

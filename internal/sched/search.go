@@ -26,7 +26,7 @@ func (m *machine) search() (e entry) {
 	if e.ticket != 0 {
 		m.stopSpinning()
 		if m.rt.hasSockets() {
-			m.tendEarly()
+			m.tendEarly(e)
 		}
 	}
 	return e

@@ -29,11 +29,12 @@ func (which Side) Op() Op { return OpRead + Op(which) }
 // socket belongs to no runtime and outlives any.
 type Socket struct {
 	Object // guards closed and sides
-	closed bool
 	sides  [2]side
+	closed bool
 
-	binding sync.Mutex // held across epoll_ctl; guards the rest
-	fd      int
+	fd int32 // set by Init
+
+	binding sync.Mutex // held across epoll_ctl; guards homes
 	homes   [2]home
 }
 
@@ -53,8 +54,20 @@ type home struct {
 
 // Init makes s the Socket for fd.
 func (s *Socket) Init(fd int) {
-	s.fd = fd
+	s.fd = int32(fd)
 	s.sides[Reading].deadline, s.sides[Writing].deadline = timers.Never, timers.Never
+}
+
+// FD returns the descriptor.
+func (s *Socket) FD() int { return int(s.fd) }
+
+// Expect registers the reading side for t's runtime, if t is a task, ahead of the
+// first Wait. That is deep enough to double a new task's stack, so it is better done
+// by one that accepts. If it fails, Wait tries again and reports why.
+func (s *Socket) Expect(t *Task) {
+	if t != nil {
+		s.bind(t, Reading)
+	}
 }
 
 // Begin fails with ErrClosed or os.ErrDeadlineExceeded if a call on this side
@@ -209,7 +222,7 @@ func (s *Socket) bind(t *Task, which Side) (err error) {
 	if other := s.homes[1-which]; other.poller == pl {
 		want, token = netpoll.Readable|netpoll.Writable, other.token
 	}
-	if token, err = pl.Watch(s.fd, token, want, s); err != nil {
+	if token, err = pl.Watch(s.FD(), token, want, s); err != nil {
 		pl.Interrupt() // the guests' poller may now have nothing to wait for
 		return err
 	}
@@ -229,7 +242,7 @@ func (s *Socket) leaveHome(which Side) {
 	if s.homes[1-which].poller == h.poller {
 		want = netpoll.Readable << (1 - which)
 	}
-	if _, err := h.poller.Watch(s.fd, h.token, want, s); !errors.Is(err, os.ErrClosed) && !h.poller.Watching() {
+	if _, err := h.poller.Watch(s.FD(), h.token, want, s); !errors.Is(err, os.ErrClosed) && h.poller.Watched() == 0 {
 		h.poller.Interrupt() // so that the guests' poller can end
 	}
 }

@@ -14,11 +14,12 @@ import (
 // the timer itself, or rouses when it gives the processor up. If it does
 // neither, the monitor rouses for it.
 type watcher struct {
-	present atomics.Bool  // written under rt.mu
-	until   atomics.Int64 // likewise; Never if it has no deadline or is absent
-	polling atomics.Bool  // it is asleep in the poller
-	gift    *processor    // it has been chosen by wake; guarded by rt.mu
-	kick    chan struct{}
+	present  atomics.Bool  // written under rt.mu
+	until    atomics.Int64 // likewise; Never if it has no deadline or is absent
+	polling  atomics.Bool  // it is asleep in the poller
+	nextPoll atomics.Int64 // see pollIfDue
+	gift     *processor    // it has been chosen by wake; guarded by rt.mu
+	kick     chan struct{}
 
 	// These belong to the machine that is watching.
 	timer *time.Timer
@@ -48,7 +49,7 @@ func (rt *Runtime) wait(deadline int64) []socketEvent {
 		return pl.Wait(left, w.batch)
 	}
 	if deadline == timers.Never {
-		<-w.kick
+		atomics.Receive(w.kick)
 		return nil
 	}
 	w.timer.Reset(left)
@@ -68,12 +69,7 @@ func (rt *Runtime) interruptWatcher() {
 	}
 }
 
-func (w *watcher) kickChannel() {
-	select {
-	case w.kick <- struct{}{}:
-	default:
-	}
-}
+func (w *watcher) kickChannel() { atomics.TrySend(w.kick, struct{}{}) }
 
 // startWatch makes the caller the watcher, unless there is one. It needs rt.mu.
 func (rt *Runtime) startWatch() bool {
@@ -137,5 +133,5 @@ func (m *machine) watch() *processor {
 	if m.events = m.events[:0]; stopped {
 		return nil
 	}
-	return <-m.wake
+	return atomics.Receive(m.wake)
 }
