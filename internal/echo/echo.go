@@ -38,7 +38,7 @@ type Plan struct {
 func DefaultPlan() Plan {
 	return Plan{
 		Servers: Servers(), Procs: runtime.GOMAXPROCS(0),
-		Busy: []int{100, 1000}, Idle: 10_000, Count: 9, Window: 300 * time.Millisecond,
+		Busy: []int{100, 1000}, Idle: 10_000, Count: 25, Window: 150 * time.Millisecond,
 	}
 }
 

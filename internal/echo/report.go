@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/perf/benchmath"
+
 	"github.com/gmp/gmp/internal/measure"
 )
 
@@ -64,11 +66,10 @@ func (r *Report) busyTable() measure.Table {
 		Title:  fmt.Sprintf("%v\n%d-byte echoes, %d processors, a one-thread client in another process, every reply checked", r.Host, messageSize, r.Procs),
 		Labels: 1,
 		Header: []string{"server", "connections", "per second", "per CPU second", "/ " + first, "p50", "p99", "/ " + first},
-		Notes:  []string{"Medians of alternating turns. CPU is the server's. ~ means the samples do not tell a ratio from 1."},
+		Notes:  []string{"Medians of alternating turns, and of each round's ratio; ~ means they do not tell it from 1. CPU is the server's."},
 	}
 	rate := func(each measure.Timing) string { return fmt.Sprintf("%.0fk", 1e6/float64(max(each.Median, 1))) }
 	latency := func(t measure.Timing) string { return fmt.Sprintf("%.3fms", t.Median.Seconds()*1e3) }
-	over := func(a, b measure.Timing) string { return measure.FormatRatio(a.Over(b), a.DiffersFrom(b)) }
 	var base BusyRow
 	for _, row := range r.Busy {
 		var efficiency, tail string
@@ -82,6 +83,17 @@ func (r *Report) busyTable() measure.Table {
 		})
 	}
 	return table
+}
+
+// over is the median of the rounds' ratios. A computer's speed drifts by more than
+// the servers differ, but less within a round.
+func over(a, b measure.Timing) string {
+	ratios := make([]float64, len(a.Samples))
+	for i := range ratios {
+		ratios[i] = float64(a.Samples[i]) / float64(max(b.Samples[i], 1))
+	}
+	median := benchmath.AssumeNothing.Summary(benchmath.NewSample(ratios, &benchmath.DefaultThresholds), 0.95)
+	return measure.FormatRatio(median.Center, median.Lo > 1 || median.Hi < 1)
 }
 
 func (r *Report) idleTable() measure.Table {
