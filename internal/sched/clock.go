@@ -2,8 +2,9 @@ package sched
 
 import (
 	"math/bits"
-	"math/rand/v2"
 	"time"
+
+	"github.com/gmp/gmp/internal/atomics"
 )
 
 // Every runtime counts from one epoch, so a deadline means the same in all.
@@ -38,7 +39,7 @@ func (t *Task) Time(reading int64) time.Time {
 // Choose returns a number from 0 to n-1, drawn by t's runtime.
 func (t *Task) Choose(n int) int {
 	if t.m == nil {
-		return rand.IntN(n)
+		return atomics.Choose(n)
 	}
 	if s := t.rt.stage; s != nil && !s.clearing {
 		return s.Choose(n)

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/engine"
 	"github.com/gmp/gmp/internal/timers"
 )
@@ -67,6 +68,6 @@ func (t *Task) waitAsGuest() bool {
 			}
 		}
 	}
-	<-g.wake
+	atomics.Receive(g.wake)
 	return true
 }

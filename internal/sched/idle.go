@@ -3,6 +3,7 @@ package sched
 import (
 	"runtime"
 
+	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/trace"
 )
 
@@ -90,7 +91,7 @@ func (rt *Runtime) wake() {
 		m := rt.idleMachines[last]
 		rt.idleMachines[last], rt.idleMachines = nil, rt.idleMachines[:last]
 		rt.mu.Unlock()
-		m.wake <- p
+		atomics.Send(m.wake, p)
 	case rt.watcher.available():
 		rt.watcher.gift = p
 		rt.mu.Unlock()
@@ -98,7 +99,7 @@ func (rt *Runtime) wake() {
 	default:
 		m := rt.newMachine()
 		rt.mu.Unlock()
-		go m.main(p)
+		atomics.Go(func() { m.main(p) })
 	}
 }
 
@@ -167,7 +168,7 @@ func (m *machine) sleep() *processor {
 	if watching {
 		return m.watch()
 	}
-	return <-m.wake
+	return atomics.Receive(m.wake)
 }
 
 // enlist needs rt.mu.

@@ -2,12 +2,15 @@ package sched
 
 import (
 	"fmt"
+	"sync/atomic"
 
-	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/engine"
 )
 
-// A state is where a stack is in its life. It is kept only in race builds: the
+// These checks run in race builds and under the model checker. They use sync/atomic
+// itself, so as to add no fences or scheduling points to what is being checked.
+
+// A state is where a stack is in its life. It is kept only for the checks: the
 // scheduler itself knows a task's state by where the task is.
 type state int32
 
@@ -64,14 +67,14 @@ func (t *Task) checkStep(e event) {
 
 // ranksHeld has each goroutine's set of ranks. An empty set is left behind for
 // the next goroutine at that address, which is as good as none.
-var ranksHeld engine.Registry[atomics.Uint32]
+var ranksHeld engine.Registry[atomic.Uint32]
 
-func heldByCaller() *atomics.Uint32 {
+func heldByCaller() *atomic.Uint32 {
 	if !engine.Fast() {
-		return new(atomics.Uint32) // finding the caller is too slow there
+		return new(atomic.Uint32) // finding the caller is too slow there
 	}
 	if ranksHeld.Get() == nil {
-		ranksHeld.Set(new(atomics.Uint32))
+		ranksHeld.Set(new(atomic.Uint32))
 	}
 	return ranksHeld.Get()
 }

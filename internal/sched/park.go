@@ -108,7 +108,7 @@ func (t *Task) readyElsewhere(u *Task) {
 	t.checkReady(u)
 	onMachine := t != nil && t.m != nil
 	if u.guest != nil {
-		u.guest.wake <- struct{}{}
+		atomics.Send(u.guest.wake, struct{}{})
 		if onMachine {
 			t.m.wokeGuest = true
 		}

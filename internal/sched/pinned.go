@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/engine"
 	"github.com/gmp/gmp/internal/trace"
 )
@@ -15,7 +16,7 @@ func (t *Task) parkPinned() engine.Switch {
 	m.rt.rouse() // if it had been handed off already, nobody knows of its deadline
 	t.stack.Stay()
 	t.pinned.Publish(1)
-	return func() bool { return <-m.wake != nil }
+	return func() bool { return atomics.Receive(m.wake) != nil }
 }
 
 func (t *Task) handOffPinned() {
@@ -39,7 +40,7 @@ func (m *machine) lendProcessor(e entry) {
 	to.dispatch(t, e)
 	p.mu.Unlock()
 	m.lost = true
-	to.wake <- p
+	atomics.Send(to.wake, p)
 }
 
 // strand never returns. Go would destroy the thread of a goroutine that ends

@@ -4,6 +4,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/engine"
 )
 
@@ -18,7 +19,7 @@ func (rt *Runtime) retireMachines(idleSince int64) {
 	rt.idleMachines = slices.Clone(rt.idleMachines[n:])
 	rt.mu.Unlock()
 	for _, m := range old {
-		m.wake <- nil
+		atomics.Send(m.wake, nil)
 	}
 }
 

@@ -3,6 +3,7 @@ package sched
 import (
 	"runtime/debug"
 	"runtime/pprof"
+	"sync/atomic"
 
 	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/engine"
@@ -28,7 +29,7 @@ type Task struct {
 	group          *Group
 	outcome        atomics.Word // see Claim
 	pinned         atomics.Word // 1 while it is parked on its own thread
-	state          atomics.Int32
+	state          atomic.Int32
 	waitsOn        Op // guarded by p.mu, as are parkedAt and name
 	live           bool
 	noYield        bool
