@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/gmpnet"
 	"github.com/gmp/gmp/internal/trace"
 )
 
@@ -59,6 +60,14 @@ func hubbub(rt *gmp.Runtime, procs int) {
 	wg.Go(func() {
 		for gmp.RunningTime() < 5*time.Millisecond {
 		}
+	})
+	listener := must(gmpnet.Listen("tcp", "127.0.0.1:0"))
+	defer listener.Close()
+	wg.Go(func() { must(listener.Accept()).Close() })
+	wg.Go(func() {
+		conn := must(gmpnet.Dial("tcp", listener.Addr().String()))
+		defer conn.Close()
+		must(io.ReadAll(conn))
 	})
 	rt.SetProcs(procs)
 	wg.Wait()

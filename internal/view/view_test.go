@@ -43,6 +43,16 @@ func TestSummaryCountsOnlyItsWindow(t *testing.T) {
 	}
 }
 
+func TestTraceCutShortIsShownWithAWarning(t *testing.T) {
+	whole := must(os.ReadFile("../trace/testdata/v1.trace"))
+	v := View{Trace: must(trace.Read(bytes.NewReader(whole[:len(whole)-20])))}
+	for _, write := range []func(io.Writer) error{v.WritePage, v.WriteSummary} {
+		if text := written(t, write); !strings.Contains(text, "Warning: the trace is cut short") || !strings.Contains(text, "Longest stalls") {
+			t.Errorf("no warning, or no content, in %s", text)
+		}
+	}
+}
+
 func TestFitOffersAWindowThatFits(t *testing.T) {
 	v := View{Trace: sample(), Window: Window{From: 5 * time.Microsecond}}
 	shorter, fits := v.Fit(10)
