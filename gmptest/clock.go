@@ -37,7 +37,12 @@ func (t *T) WithDeadline(parent context.Context, deadline time.Time) (context.Co
 		return ctx, cancel
 	}
 	unfollow := task.WhenDone(parent, f.follow)
-	timer := gmp.AfterFunc(left, func() { f.blow(context.DeadlineExceeded) })
+	timer := gmp.AfterFunc(left, func() {
+		if stage := sched.Current().Stage(); stage != nil {
+			stage.Current().Name = "deadline"
+		}
+		f.blow(context.DeadlineExceeded)
+	})
 	return ctx, func() {
 		f.follow()
 		cancel()

@@ -18,7 +18,7 @@ func (s *Story) WriteTrace(to io.Writer) error {
 	}
 	events := []trace.Event{{Kind: trace.Acquire}}
 	add := func(at int64, task int, e trace.Event) {
-		e.Time, e.Task = max(at, events[len(events)-1].Time), uint64(task)
+		e.Time, e.Task = max(at, events[len(events)-1].Time+1), uint64(task) // those at 0 are the opening snapshot
 		events = append(events, e)
 	}
 	addArrivals := func(arrivals []arrival, caused bool) {
