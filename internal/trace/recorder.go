@@ -46,8 +46,16 @@ func (b *Buffer) Follow(e Event) {
 	case b.limit / 4:
 		b.recorder.hurry()
 	}
+	if len(b.events) == cap(b.events) {
+		b.grow()
+	}
 	e.Time, e.Proc = b.now, b.proc
 	b.events = append(b.events, e)
+}
+
+// grow takes far fewer steps than append, whose copying and garbage slow a new trace.
+func (b *Buffer) grow() {
+	b.events = append(make([]Event, 0, min(max(8*len(b.events), 256), b.limit+1)), b.events...)
 }
 
 // Scratch returns empty Calls to fill in for Site.
