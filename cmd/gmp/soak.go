@@ -1,0 +1,66 @@
+package main
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/soak"
+)
+
+func newSoakCommand() *cobra.Command {
+	var (
+		config            soak.Config
+		engines, policies []string
+	)
+	cmd := &cobra.Command{
+		Use:   "soak",
+		Short: "Run everything at once, and check that nothing is lost, doubled or hung",
+		Long: "Mix every primitive, sockets on loopback, groups, resizing, blocking, Goexit, locked threads, forced GC,\n" +
+			"profiling and tracing. Count each task and message in and out, and check that Shutdown leaves no\n" +
+			"goroutine or descriptor. A hang prints a dump, and a failure the command that repeats its round.",
+		Example: "  gmp soak --duration 30m\n  gmp soak --seed 7 --engine fast --policy runnext --procs 8",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !cmd.Flags().Changed("seed") {
+				config.Seed = uint64(rand.Uint32())
+			}
+			config.Policies = make([]gmp.Policy, len(policies))
+			for i, name := range policies {
+				if err := config.Policies[i].UnmarshalText([]byte(name)); err != nil {
+					return err
+				}
+			}
+			totals, err := soak.RunEngines(config, engines, cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			return soak.WriteTotals(cmd.OutOrStdout(), totals)
+		},
+	}
+	for _, policy := range gmp.Policies() {
+		policies = append(policies, policy.String())
+	}
+	flags := cmd.Flags()
+	flags.DurationVar(&config.Duration, "duration", time.Minute, "how long to run, in all")
+	flags.Uint64Var(&config.Seed, "seed", 0, "what the rounds do (default random)")
+	flags.StringSliceVar(&engines, "engine", []string{"fast", "portable"}, "engines to soak")
+	flags.StringSliceVar(&policies, "policy", policies, "policies to soak")
+	flags.IntSliceVar(&config.Procs, "procs", []int{1, 2, 8, 64}, "numbers of processors to soak")
+	flags.DurationVar(&config.Patience, "patience", 30*time.Second, "how long without progress is a hang")
+	return cmd
+}
+
+func newSoakEngineCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    soak.ChildCommand,
+		Short:  "Soak one engine for a parent gmp process",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return soak.Serve(cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+		},
+	}
+}

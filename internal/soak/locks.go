@@ -1,0 +1,152 @@
+package soak
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/gmp/gmp"
+)
+
+// exclusively has a few tasks count under a lock. If two hold it at once, one
+// overwrites the other's count.
+func (a *actor) exclusively(guarded *batch, most int, lock func(*actor), unlock func()) {
+	a.together(2+a.rand.IntN(4), func(a *actor) {
+		var held batch
+		for range a.size(most) {
+			id := a.rand.Uint64()
+			lock(a)
+			next := *guarded
+			next.add(id)
+			a.dawdle()
+			*guarded = next
+			unlock()
+			held.add(id)
+		}
+		a.ledger[locks].in.post(&held)
+	})
+	a.ledger[locks].out.post(guarded)
+}
+
+func (a *actor) mutex() {
+	var (
+		once gmp.Once
+		mu   *gmp.Mutex
+	)
+	create := func() {
+		gmp.Yield()
+		if mu != nil {
+			a.failf("Once called a second function")
+		}
+		mu = new(gmp.Mutex)
+	}
+	a.exclusively(new(batch), 20_000, func(a *actor) {
+		once.Do(create)
+		if !a.oneIn(8) || !mu.TryLock() {
+			mu.Lock()
+		}
+	}, func() { mu.Unlock() })
+}
+
+func (a *actor) rwMutex() {
+	var (
+		rw      gmp.RWMutex
+		guarded batch
+		readers gmp.WaitGroup
+	)
+	for range 3 {
+		a.start(&readers, func(a *actor) {
+			for range a.size(400) {
+				if a.oneIn(64) {
+					a.persist(rw.RLockContext)
+				} else if !a.oneIn(8) || !rw.TryRLock() {
+					rw.RLock()
+				}
+				before := guarded
+				a.dawdle()
+				if guarded != before {
+					a.failf("a writer got in beside a reader")
+				}
+				rw.RUnlock()
+			}
+		})
+	}
+	a.exclusively(&guarded, 400, func(a *actor) {
+		if a.oneIn(64) {
+			a.persist(rw.LockContext)
+		} else if !a.oneIn(8) || !rw.TryLock() {
+			rw.Lock()
+		}
+	}, rw.Unlock)
+	readers.Wait()
+}
+
+func (a *actor) semaphore() {
+	permits := 1 + a.rand.Int64N(5)
+	s := gmp.NewSemaphore(permits)
+	var taken atomic.Int64
+	a.together(2+a.rand.IntN(4), func(a *actor) {
+		for range a.size(400) {
+			id, n := a.rand.Uint64(), 1+a.rand.Int64N(permits)
+			a.ledger[locks].in.add(id)
+			if a.oneIn(64) {
+				a.persist(func(ctx context.Context) error { return s.Acquire(ctx, n) })
+			} else if !a.oneIn(8) || !s.TryAcquire(n) {
+				a.check(s.Acquire(context.Background(), n))
+			}
+			if now := taken.Add(n); now > permits {
+				a.failf("%d of %d permits are taken", now, permits)
+			}
+			a.ledger[locks].out.add(id)
+			a.dawdle()
+			taken.Add(-n)
+			s.Release(n)
+		}
+	})
+	if !s.TryAcquire(permits) {
+		a.failf("permits were lost")
+	}
+}
+
+// cond passes messages through a slot that two conditions guard.
+func (a *actor) cond() {
+	var (
+		mu              gmp.Mutex
+		filled, emptied = gmp.NewCond(&mu), gmp.NewCond(&mu)
+		slot            uint64
+		full, closed    bool
+		consumers       gmp.WaitGroup
+	)
+	for range 1 + a.rand.IntN(3) {
+		a.start(&consumers, func(a *actor) {
+			var received batch
+			mu.Lock()
+			defer mu.Unlock()
+			for full || !closed {
+				if full {
+					received.add(slot)
+					full = false
+					emptied.Signal()
+				} else {
+					filled.Wait()
+				}
+			}
+			a.ledger[messages].out.post(&received)
+		})
+	}
+	a.together(2, func(a *actor) {
+		a.produce(a.size(400), func(v uint64) {
+			mu.Lock()
+			for full {
+				emptied.Wait()
+			}
+			slot, full = v, true
+			mu.Unlock()
+			filled.Signal()
+		})
+	})
+	mu.Lock()
+	closed = true
+	mu.Unlock()
+	filled.Broadcast()
+	consumers.Wait()
+}

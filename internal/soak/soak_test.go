@@ -1,0 +1,133 @@
+package soak
+
+import (
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/gmp/gmp"
+)
+
+func briefly(patience time.Duration) Config {
+	return Config{Seed: 1, Duration: 1, Patience: patience, Policies: []gmp.Policy{gmp.DefaultPolicy}, Procs: []int{2}}
+}
+
+func TestEveryActivityBalancesAndCountsSomething(t *testing.T) {
+	for _, a := range activities {
+		t.Run(a.name, func(t *testing.T) {
+			var counted uint64
+			for seed := uint64(0); counted == 0; seed++ {
+				if seed == 20 {
+					t.Fatal("nothing was counted")
+				}
+				r := newRound(seed, gmp.DefaultPolicy, 2, []activity{a})
+				if err := r.play(5*time.Millisecond, time.Minute, t.Output()); err != nil {
+					t.Fatal(err)
+				}
+				for u := range units {
+					counted += r.ledgers[0][u].out.count.Load()
+				}
+			}
+		})
+	}
+}
+
+// once returns a mix that does f one time, and then nothing.
+func once(f func(*actor)) []activity {
+	var done atomic.Bool
+	return []activity{{"faulty", func(a *actor) {
+		if !done.Swap(true) {
+			f(a)
+		}
+	}}}
+}
+
+func wantFailure(t *testing.T, c Config, mix []activity, want string) (log string) {
+	t.Helper()
+	var output strings.Builder
+	_, err := run(c, mix, &output)
+	want += `(?s:.*)gmp soak --seed 1 --engine ` + gmp.Engine() + ` --policy default --procs 2$`
+	if err == nil || !regexp.MustCompile(want).MatchString(err.Error()) {
+		t.Errorf("got error %v, want a match for %s", err, want)
+	}
+	return output.String()
+}
+
+func TestMishandledMessageFails(t *testing.T) {
+	for want, mishandle := range map[string]func(*pipe, uint64){
+		`1 of \d+ messages lost`:       func(*pipe, uint64) {},
+		`1 of \d+ messages doubled`:    func(c *pipe, v uint64) { c.Send(v); c.Send(v) },
+		`\d+ messages .* not the same`: func(c *pipe, v uint64) { c.Send(^v) },
+	} {
+		var sent atomic.Int64
+		send := func(c *pipe, v uint64) {
+			if sent.Add(1) == 1 {
+				mishandle(c, v)
+			} else {
+				c.Send(v)
+			}
+		}
+		mix := once(func(a *actor) {
+			for range 10 {
+				a.stream(send)
+			}
+		})
+		wantFailure(t, briefly(time.Minute), mix, "faulty: "+want)
+	}
+}
+
+func TestLostTaskFails(t *testing.T) {
+	wantFailure(t, briefly(time.Minute), once(func(a *actor) { a.counted(func() {}) }), "faulty: 1 of 1 tasks lost")
+}
+
+func TestUnplannedPanicFails(t *testing.T) {
+	wantFailure(t, briefly(time.Minute), once(func(*actor) { panic("surprise") }), "panic: surprise")
+}
+
+func TestLeftoversFail(t *testing.T) {
+	before, err := takeCensus()
+	if err != nil {
+		t.Fatal(err)
+	}
+	release := make(chan struct{})
+	for range 50 { // more than can have been on their way out when counted
+		go func() { <-release }()
+	}
+	err = before.awaitReturn(time.Millisecond, io.Discard)
+	if close(release); err == nil || strings.Contains(err.Error(), " 0 goroutines") {
+		t.Errorf("with goroutines left, got error %v", err)
+	}
+	if !countsDescriptors {
+		t.Skip("descriptors are counted only on Linux")
+	}
+	f, err := os.Open(os.DevNull)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	if err := before.awaitReturn(time.Millisecond, io.Discard); err == nil || !strings.Contains(err.Error(), "1 descriptors") {
+		t.Errorf("with a file left open, got error %v", err)
+	}
+}
+
+func TestHangPrintsDumpAndSeed(t *testing.T) {
+	before, err := takeCensus()
+	if err != nil {
+		t.Fatal(err)
+	}
+	forgotten := gmp.NewChan[int](0)
+	log := wantFailure(t, briefly(100*time.Millisecond), once(func(*actor) { forgotten.Recv() }), "hung")
+	for _, want := range []string{"goroutine profile", "Parked:"} {
+		if !strings.Contains(log, want) {
+			t.Errorf("the log lacks %q:\n%s", want, log)
+		}
+	}
+	forgotten.Close()
+	if err := before.awaitReturn(time.Minute, t.Output()); err != nil {
+		t.Error(err)
+	}
+}
