@@ -31,8 +31,12 @@ type scene struct {
 	ranks   map[address]int // see Key
 	pools   map[*Pool][]any
 	loops   uint32
-	rewind  time.Duration // of the clock, within synctest.Test
+	origin  time.Time // when the stage's clock read zero
 }
+
+// ordinaryMoment is when a schedule begins. Programs do special things at midnight, and
+// on New Year's Day.
+var ordinaryMoment = time.Date(2026, time.June, 17, 10, 17, 23, 250e6, time.UTC)
 
 var stageState struct {
 	sync.Mutex // outsiders use buckets too
@@ -43,7 +47,10 @@ var stageState struct {
 func beginScene(run *trial.Run) {
 	stageState.Lock()
 	defer stageState.Unlock()
-	stageState.scene = &scene{run: run, buckets: map[address]*bucket{}, ranks: map[address]int{}, pools: map[*Pool][]any{}}
+	stageState.scene = &scene{
+		run: run, origin: ordinaryMoment,
+		buckets: map[address]*bucket{}, ranks: map[address]int{}, pools: map[*Pool][]any{},
+	}
 }
 
 // currentScene returns nil unless the caller is on the stage.

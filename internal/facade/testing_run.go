@@ -239,8 +239,8 @@ func SynctestTest(t *T, f func(*T)) {
 		t.Skip("gmp: synctest needs virtual time, which this run does not have")
 	}
 	defer s.run.HoldClock()()
-	defer func(old time.Duration) { s.rewind = old }(s.rewind)
-	s.rewind = time.Duration(sched.Current().Now())
+	defer func(old time.Time) { s.origin = old }(s.origin)
+	s.origin = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC).Add(-time.Duration(sched.Current().Now()))
 	record := new(harness.Record)
 	bubble := newT(t, t, t.name, record)
 	defer t.update(func(r *harness.Record) { r.Events = append(r.Events, record.Events...) })

@@ -215,11 +215,10 @@ func TimeNow() time.Time {
 
 // timeAt converts a reading of t's clock. Programs expect local time.
 func timeAt(t *sched.Task, reading int64) time.Time {
-	at := t.Time(reading)
 	if t.Stage() != nil {
-		return at.Add(-stageState.scene.rewind).Local()
+		return stageState.scene.origin.Add(time.Duration(reading)).Local()
 	}
-	return at
+	return t.Time(reading)
 }
 
 // TimeSince is time.Since.

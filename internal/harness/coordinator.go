@@ -153,6 +153,8 @@ func (c *coordinator) judge(first int, found result) (o outcome, settled bool) {
 	switch {
 	case found.Token == "" && found.Verdict == trial.Uncontrolled && firstInProcess:
 		return c.unstaged(found.Detail), true
+	case found.Verdict == trial.StepLimit && first == 0: // it may be long, or endless: only real time will tell
+		return c.unstaged(fmt.Sprintf("it takes more than %d steps (--max-steps)", c.MaxSteps)), true
 	case found.Offspring:
 		return c.unstaged("the standard library started goroutines for it"), true
 	case found.Token != "":
@@ -189,6 +191,8 @@ const unstagedRuns = 3
 
 func (c *coordinator) unstaged(why string) outcome {
 	why, _, _ = strings.Cut(why, "\n")
+	slow := time.AfterFunc(progressInterval, func() { c.note(Note{packagePath(), c.t.Name(), "running in real time: " + why, false}) })
+	defer slow.Stop()
 	limit := min(cmp.Or(c.Schedules, math.MaxInt), unstagedRuns)
 	for runs := 1; ; runs++ {
 		r := c.do(c.t.Context(), job{Kind: unstaged})

@@ -19,7 +19,7 @@ type capture struct {
 // evaluating stays in the call, where it gets its type as it did before.
 func (r *rewriter) goStmt(s *ast.GoStmt) {
 	call := s.Call
-	if f, ok := r.info.TypeOf(call.Fun).(*types.Signature); ok && len(call.Args) == 0 && !f.Variadic() && f.Results().Len() == 0 {
+	if f, ok := r.info.TypeOf(call.Fun).(*types.Signature); ok && r.isFunction(call.Fun) && !r.isBuiltin(call.Fun) && f.Params().Len()+f.Results().Len() == 0 {
 		r.replaceNode(s, text("%s.Go(", r.gmp), whole(call.Fun), text(")"))
 		return
 	}
@@ -70,6 +70,8 @@ func (r *rewriter) captures(e ast.Expr) []capture {
 	switch {
 	case tv.Value != nil || tv.IsNil() || r.isFunction(e) || r.isFromC(e):
 		return nil
+	case r.uintptrOperand(e) != nil: // within the call, the conversion keeps its object alive
+		return r.captures(r.uintptrOperand(e))
 	case !r.isUntyped(e):
 		return []capture{{Expr: e}}
 	}
@@ -109,4 +111,17 @@ func (r *rewriter) isFunction(e ast.Expr) bool {
 		return true
 	}
 	return false
+}
+
+func (r *rewriter) isBuiltin(e ast.Expr) bool { return r.info.Types[e].IsBuiltin() }
+
+// uintptrOperand returns p, if e is uintptr(p) of an unsafe.Pointer.
+func (r *rewriter) uintptrOperand(e ast.Expr) ast.Expr {
+	is := func(e ast.Expr, kind types.BasicKind) bool {
+		return slices.Contains(terms(r.info.TypeOf(e)), types.Type(types.Typ[kind]))
+	}
+	if c, ok := ast.Unparen(e).(*ast.CallExpr); ok && r.info.Types[c.Fun].IsType() && is(c, types.Uintptr) && is(c.Args[0], types.UnsafePointer) {
+		return c.Args[0]
+	}
+	return nil
 }

@@ -81,7 +81,7 @@ func (d *director) explain(r *Report, p plan, first performance) {
 		return
 	}
 	r.Token = &Token{subjectHash(d.Subject), p, first.course}
-	if d.Once {
+	if d.Once || d.LongFailure > 0 && first.steps >= d.LongFailure {
 		r.Verdict = first.refined()
 		return
 	}

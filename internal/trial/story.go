@@ -21,6 +21,7 @@ type Story struct {
 	failAt  int // how many of them lead up to the failure, or 0 for all
 	names   map[int]string
 	origins map[int]string
+	sites   map[[32]uintptr]string
 	objects map[*sched.Object]string
 	made    map[string]int // how many objects of each kind have been named
 	holds   map[*sched.Object][]hold
@@ -30,7 +31,7 @@ type Story struct {
 
 func newStory() *Story {
 	return &Story{
-		names: map[int]string{}, origins: map[int]string{}, made: map[string]int{},
+		names: map[int]string{}, origins: map[int]string{}, sites: map[[32]uintptr]string{}, made: map[string]int{},
 		objects: map[*sched.Object]string{}, holds: map[*sched.Object][]hold{},
 	}
 }
@@ -73,10 +74,22 @@ func (s *Story) record(before, after *sched.Actor, now int64) {
 	s.trackLock(st, before.Object)
 }
 
+// site is Site, which is slow, for a story whose steps repeat.
+func (s *Story) site(calls []uintptr) string {
+	var key [32]uintptr
+	copy(key[:], calls)
+	site, known := s.sites[key]
+	if !known {
+		site = Site(calls)
+		s.sites[key] = site
+	}
+	return site
+}
+
 // siteOf falls back on where a was spawned, if it is in none of the user's code.
 func (s *Story) siteOf(a *sched.Actor) string {
 	if a.State != sched.Unstarted {
-		return cmp.Or(Site(a.Calls), s.origins[a.ID])
+		return cmp.Or(s.site(a.Calls), s.origins[a.ID])
 	}
 	frame, _ := runtime.CallersFrames([]uintptr{reflect.ValueOf(a.Func).Pointer() + 1}).Next()
 	return cmp.Or(place(frame), s.origins[a.ID])

@@ -37,6 +37,8 @@ type Options struct {
 	// Once is for the only schedule of its process. A failure is reported as it comes,
 	// and the tasks that are left are not unwound.
 	Once bool
+	// LongFailure, if set, is how many steps make a failure too dear to run again here.
+	LongFailure int
 	// Locate says where tasks are blocked, even without a story. It is slow.
 	Locate bool
 	// Narrate writes down every schedule's story as it goes, which is slow.
