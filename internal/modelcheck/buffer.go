@@ -18,6 +18,14 @@ type store struct {
 
 func (r *run) fence() { r.buffer = r.buffer[:0] }
 
+// beforeDrain comes before whatever empties the buffer and is not itself a scheduling
+// point: it is the last chance to be preempted with stores in it.
+func (r *run) beforeDrain() {
+	if r.mayHoldBack() {
+		r.point()
+	}
+}
+
 func (r *run) overtake() {
 	for i := range r.buffer {
 		r.buffer[i].overtaken = r.buffer[i].contended

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -21,7 +22,8 @@ type Result struct {
 // preemptions, fewest first. At the first failure it returns an error that tells the
 // schedule, and leaves that schedule's goroutines blocked. Calls must not overlap.
 func Check(preemptions int, scenario func() (outcome string)) (result Result, err error) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // spares each switch the waking of a thread
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))   // spares each switch the waking of a thread
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the heap is tiny, and each schedule is all garbage
 	var shared contention
 	for bound := 0; bound <= preemptions && err == nil; {
 		shared.adopt()

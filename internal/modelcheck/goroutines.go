@@ -5,6 +5,7 @@ import "math/rand/v2"
 // Go starts a thread.
 func Go(f func()) {
 	if r := active; r != nil {
+		r.beforeDrain()
 		r.fence()
 		r.start(f)
 	} else {

@@ -43,7 +43,7 @@ type thread struct {
 
 	waitsFor string
 	canGoOn  func() bool
-	spin     *Spin
+	spin     *loop
 }
 
 // active is nil outside Check.
@@ -83,9 +83,7 @@ func (r *run) start(f func()) *thread {
 }
 
 func (r *run) end(t *thread) {
-	if r.mayHoldBack() {
-		r.point()
-	}
+	r.beforeDrain()
 	r.narrate(t, "ends")
 	if r.live--; t == r.main {
 		close(r.done)
@@ -156,6 +154,7 @@ func (r *run) point() {
 }
 
 func (r *run) await(what string, done func() bool) {
+	r.beforeDrain()
 	for t := r.current; !done(); {
 		t.waitsFor, t.canGoOn = what, done
 		r.blocked = append(r.blocked, t)

@@ -10,6 +10,10 @@ import (
 // so the thread blocks until one has changed. The first turn is not watched, since
 // nothing marks where it begins.
 type Spin struct {
+	*loop // a for statement may copy its Spin at each turn
+}
+
+type loop struct {
 	seen      []sight
 	disturbed bool // another thread changed a variable between two uses in this turn
 }
@@ -26,16 +30,19 @@ func (s *Spin) Wait() {
 		runtime.Gosched()
 		return
 	}
+	if s.loop == nil {
+		s.loop = new(loop)
+	}
 	t := r.current
-	if t.spin == s && !s.disturbed && !s.changed() { // after an inner loop, this turn is a first one
+	if t.spin == s.loop && !s.disturbed && !s.changed() { // after an inner loop, this turn is a first one
 		r.await("a spin loop to end", s.changed)
 		t.fresh = true
 	}
-	t.spin, s.seen, s.disturbed = s, s.seen[:0], false
+	t.spin, s.seen, s.disturbed = s.loop, s.seen[:0], false
 }
 
 // saw notes an operation on v. s may be nil, or a loop that has ended.
-func (s *Spin) saw(v *Variable, found, left int64) {
+func (s *loop) saw(v *Variable, found, left int64) {
 	if s == nil {
 		return
 	}
@@ -47,7 +54,7 @@ func (s *Spin) saw(v *Variable, found, left int64) {
 	}
 }
 
-func (s *Spin) changed() bool {
+func (s *loop) changed() bool {
 	return slices.ContainsFunc(s.seen, func(x sight) bool { return x.of.value.Load() != x.found })
 }
 

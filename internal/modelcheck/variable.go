@@ -29,7 +29,9 @@ func (v *Variable) Load() int64 {
 // fence, even if it changes nothing.
 func (v *Variable) Update(f func(old int64) int64) (old int64) {
 	if r := active; r != nil {
-		r.access(v, true)
+		if !r.access(v, true) {
+			r.beforeDrain()
+		}
 		r.fence()
 		old = v.value.Load()
 		r.current.spin.saw(v, old, f(old))

@@ -1,0 +1,168 @@
+//go:build modelcheck
+
+package sched
+
+import (
+	"flag"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync/atomic"
+	"testing"
+
+	"github.com/gmp/gmp/internal/modelcheck"
+	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/trace"
+)
+
+var preemptions = flag.Int("preemptions", 2, "the most preemptions in a model-checked schedule")
+
+// Model checks a scenario, each of whose schedules gets a new runtime. It must come
+// to each of the outcomes and no other, which shows that its threads really race.
+func Model(t *testing.T, name string, procs int, scenario func(*Rig) string, outcomes ...string) {
+	t.Run(name, func(t *testing.T) {
+		result, err := modelcheck.Check(*preemptions, func() string {
+			r := newRig(procs)
+			outcome := scenario(r)
+			r.stop()
+			return outcome
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Logf("%d schedules of up to %d steps: %v", result.Schedules, result.Steps, result.Outcomes)
+		if got := slices.Sorted(maps.Keys(result.Outcomes)); !slices.Equal(got, slices.Sorted(slices.Values(outcomes))) {
+			t.Errorf("the outcomes are %q, want %q", got, outcomes)
+		}
+	})
+}
+
+// A Rig is a runtime with the default policy and no monitor, whose rouse would hide
+// a lost wake-up. Its clock moves only when a spinning machine pauses, and then by
+// a whole spin.
+type Rig struct {
+	rt    *Runtime
+	clock atomic.Int64
+	tasks []*riggedTask
+}
+
+type riggedTask struct {
+	name           string
+	started, ended bool
+}
+
+func newRig(procs int) *Rig {
+	r := new(Rig)
+	r.clock.Store(1)
+	r.rt = newRuntime(Config{
+		Parts:       Parts{Handoff: true, LocalQueues: true, NextSlot: true, NewestFirst: true, Patience: true},
+		MaxMachines: DefaultMaxMachines,
+		QueueSize:   4,
+		StealAmount: func(queued int) int { return max(queued/2, 1) },
+		OnPanic:     func(v Recovered) { modelcheck.Failf("panic: %v", v) },
+		HeldClock:   &r.clock,
+	})
+	r.rt.seeds = rand.New(rand.NewPCG(1, 1))
+	r.rt.SetProcs(procs)
+	r.rt.threads.Store(int32(procs))
+	for _, p := range r.rt.processors() {
+		p.laneOf(r.rt.root)
+	}
+	modelcheck.OnPause(func() { r.clock.Add(spinFor) })
+	return r
+}
+
+// Root returns the root group.
+func (r *Rig) Root() *Group { return r.rt.root }
+
+// Task wraps the body of a task that must run exactly once.
+func (r *Rig) Task(name string, body func()) func() {
+	task := &riggedTask{name: name}
+	r.tasks = append(r.tasks, task)
+	return func() {
+		if task.started {
+			modelcheck.Failf("task %s ran twice", name)
+		}
+		task.started = true
+		body()
+		task.ended = true
+	}
+}
+
+// Submit starts a task from outside.
+func (r *Rig) Submit(g *Group, name string, body func()) {
+	if err := g.Start(nil, r.Task(name, body), false); err != nil {
+		modelcheck.Failf("task %s: %v", name, err)
+	}
+}
+
+// Park starts a task during the set-up, and lets it run until it waits.
+func (r *Rig) Park(name string, body func()) {
+	r.Submit(r.rt.root, name, body)
+	modelcheck.Settle()
+}
+
+// Hold starts a task that keeps a processor until the race begins, and then runs
+// body as fine-grained work, which takes the shortcuts.
+func (r *Rig) Hold(name string, body func()) (t *Task) {
+	r.Park(name, func() {
+		t = Current()
+		modelcheck.AwaitRace()
+		t.m.stride, t.m.fuel, t.m.coarse = maxStride, maxStride, 0
+		body()
+	})
+	return t
+}
+
+// AddStacks gives each processor an idle stack.
+func (r *Rig) AddStacks() {
+	for _, p := range r.rt.processors() {
+		p.addStack()
+	}
+}
+
+// HandOff returns the monitor's part in handing off t, which it has just seen running.
+func (r *Rig) HandOff(t *Task) func() {
+	p := t.m.p
+	return func() { r.rt.handOff(p, t, free, trace.Noticed) }
+}
+
+// HoldsProcessor reports whether t, the caller, does.
+func (t *Task) HoldsProcessor() bool { return t.m.p.owner == t.m && t.m.p.running == t }
+
+// Processor returns the index of the one that t, the caller, is on.
+func (t *Task) Processor() int { return t.m.p.index }
+
+// TryStop is the monitor's part in Shutdown.
+func (r *Rig) TryStop() bool { return r.rt.tryStop() }
+
+// Acquisitions returns how often an idle processor has been taken.
+func (r *Rig) Acquisitions() uint64 { return r.rt.acquisitions }
+
+// Counts returns the runtime's totals.
+func (r *Rig) Counts() Counts { return r.rt.groups.usage().Counts }
+
+// stop checks that all is done and at rest, and ends the runtime's goroutines.
+func (r *Rig) stop() {
+	rt := r.rt
+	for _, task := range r.tasks {
+		if !task.started {
+			modelcheck.Failf("task %s never ran", task.name)
+		} else if !task.ended {
+			modelcheck.Failf("task %s never ended", task.name)
+		}
+	}
+	if idle, want := rt.idleCount.Load(), rt.want.Load(); idle != want || len(rt.idleProcs) != int(want) {
+		modelcheck.Failf("%d of %d processors are idle, and %d are counted", len(rt.idleProcs), want, idle)
+	}
+	if n := rt.spinning.Load(); n != 0 {
+		modelcheck.Failf("%d sleeping machines are counted as spinning", n)
+	}
+	if !rt.tryStop() {
+		modelcheck.Failf("the runtime cannot stop: %+v", r.Counts())
+	}
+	rt.retireMachines(timers.Never)
+	rt.interruptWatcher()
+	modelcheck.Settle()
+	rt.retireAllStacks()
+}
