@@ -27,6 +27,9 @@ func (b *Backoff) Wait() {
 	}
 }
 
+// Yield is a Pause in which other goroutines may use the thread.
+func Yield() { runtime.Gosched() }
+
 // Pause burns about one cycle per turn, touching no memory.
 //
 //go:noinline

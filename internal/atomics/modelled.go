@@ -75,6 +75,7 @@ func (x *Pointer[T]) CompareAndSwap(old, new *T) bool {
 }
 
 func Pause(int)                    { modelcheck.Pause() }
+func Yield()                       { modelcheck.Pause() }
 func Go(f func())                  { modelcheck.Go(f) }
 func Send[T any](c chan T, v T)    { modelcheck.Send(c, v) }
 func TrySend[T any](c chan T, v T) { modelcheck.TrySend(c, v) }

@@ -8,7 +8,7 @@ import (
 // A Spin stands for a loop that waits for another thread. A turn of the loop that
 // begins with every variable as the last turn found it can only do the same again,
 // so the thread blocks until one has changed. The first turn is not watched, since
-// nothing marks where it begins.
+// nothing marks where it begins. A loop that gives up after some turns is not modelled.
 type Spin struct {
 	*loop // a for statement may copy its Spin at each turn
 }
@@ -60,7 +60,9 @@ func (s *loop) changed() bool {
 
 // Pause stands for a delay that waits for nobody in particular.
 func Pause() {
-	if r := active; r != nil && r.onPause != nil {
+	if r := active; r == nil {
+		runtime.Gosched()
+	} else if r.onPause != nil {
 		r.onPause()
 	}
 }

@@ -1,8 +1,6 @@
 package sched
 
 import (
-	"runtime"
-
 	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/trace"
 )
@@ -62,7 +60,7 @@ func (m *machine) spin(now int64) entry {
 			m.p.traceEvent(trace.Event{Kind: trace.Spin, Aux: m.id})
 		}
 		if pause = min(2*pause, spinPause); m.wokeGuest || now >= nextYield || m.rt.want.Load() > m.rt.threads.Load() {
-			runtime.Gosched()
+			atomics.Yield()
 			m.wokeGuest, nextYield = false, now+spinYield
 		} else {
 			atomics.Pause(pause)
