@@ -8,7 +8,8 @@ import (
 )
 
 // In a program that may be staged, an atomic operation is a scheduling point. The
-// types keep their layouts.
+// types keep their layouts. A wrapper that was inlined would give its closure the
+// user's name, and stories would point into this file.
 
 func touch[T any](p *T) *T {
 	sched.Enter(sched.OpAtomic, objectOf(unsafe.Pointer(p)))
@@ -16,21 +17,29 @@ func touch[T any](p *T) *T {
 }
 
 // Atomic1 wraps a Load function of package atomic.
+//
+//go:noinline
 func Atomic1[T any](f func(*T) T) func(*T) T {
 	return func(p *T) T { return f(touch(p)) }
 }
 
 // Atomic2 wraps an Add, And, Or or Swap.
+//
+//go:noinline
 func Atomic2[T any](f func(*T, T) T) func(*T, T) T {
 	return func(p *T, v T) T { return f(touch(p), v) }
 }
 
 // Atomic3 wraps a CompareAndSwap.
+//
+//go:noinline
 func Atomic3[T any](f func(*T, T, T) bool) func(*T, T, T) bool {
 	return func(p *T, old, new T) bool { return f(touch(p), old, new) }
 }
 
 // AtomicStore wraps a Store.
+//
+//go:noinline
 func AtomicStore[T any](f func(*T, T)) func(*T, T) {
 	return func(p *T, v T) { f(touch(p), v) }
 }

@@ -155,16 +155,18 @@ func (c *coordinator) judge(first int, found result) (o outcome, settled bool) {
 		return c.unstaged(found.Detail), true
 	case found.Verdict == trial.StepLimit && first == 0: // it may be long, or endless: only real time will tell
 		return c.unstaged(fmt.Sprintf("it takes more than %d steps (--max-steps)", c.MaxSteps)), true
-	case found.Offspring:
-		return c.unstaged("the standard library started goroutines for it"), true
 	case found.Token != "":
 		r := c.do(c.t.Context(), job{Kind: replay, Token: found.Token})
-		if r.Verdict == trial.Leaked && !c.leaksAgain(found.Token) {
+		switch {
+		case r.Verdict == trial.Uncontrolled:
+			return c.unstaged(r.Detail), true
+		case r.Offspring:
+			return c.unstaged("the standard library started goroutines for it"), true
+		case r.Verdict == trial.Leaked && !c.leaksAgain(found.Token):
 			c.remarks = append(c.remarks, "leaks are not checked, since it starts a goroutine that a second run does not")
 			c.care, c.allowLeaks = max(c.care, isolated), true
 			return o, false
-		}
-		if r.Token != "" {
+		case r.Token != "":
 			return outcome{r, fmt.Sprintf("%v, %s", r.Verdict, where)}, true
 		}
 	}

@@ -96,14 +96,13 @@ const (
 	DefaultMaxSteps = 1_000_000
 	spinning        = 200_000
 	afterlife       = 10_000
-	longFailure     = 100_000
 )
 
 func (s *Settings) runStaged(p Performer) (r result, err error) {
 	j := s.Job
 	o := trial.Options{
 		Schedules: max(j.Count, 1), For: j.For, Seed: s.Seed, First: j.First, Horizon: j.Horizon, Subject: j.Subject,
-		MaxSteps: s.MaxSteps, Afterlife: afterlife, Spinning: spinning, LongFailure: longFailure,
+		MaxSteps: s.MaxSteps, Afterlife: afterlife, Spinning: spinning, Hasty: j.Kind != replay,
 		AllowLeaks: j.AllowLeaks, Once: j.Kind == single || j.Kind == replay,
 	}
 	if j.Token != "" {

@@ -52,7 +52,12 @@ func (o *overlay) supplyModules(p *program, translated map[string]*packages.Modu
 }
 
 func (o *overlay) copyOut(m *packages.Module) (string, error) {
-	name := filepath.Join("modules", strings.TrimPrefix(m.Dir, o.env.GOMODCACHE))
+	info, err := os.Stat(m.Dir)
+	if err != nil {
+		return "", err
+	}
+	// The time tells a version that has been downloaded again, and may have been changed.
+	name := filepath.Join("modules", fmt.Sprintf("%s-%x", strings.TrimPrefix(m.Dir, o.env.GOMODCACHE), info.ModTime().UnixNano()))
 	dir, err := o.env.cached(name, func(dir string) error { return os.CopyFS(dir, os.DirFS(m.Dir)) })
 	if err != nil {
 		return "", err

@@ -24,10 +24,10 @@ func (d *director) search() (r Report) {
 		if exhaustive != nil {
 			p, strategy = nthPlan(d.Seed, 0, 0), exhaustive
 		}
-		out := d.perform(p, strategy, manner{patient: true, narrate: d.Narrate})
+		out := d.perform(p, strategy, manner{patient: !d.Hasty, narrate: d.Narrate})
 		r.Schedules, r.Steps = int(d.tried.Add(1)), r.Steps+out.steps
 		if out.verdict != Passed || r.Schedules == 1 {
-			r.Verdict, r.Detail, r.Logs, r.Offspring = out.verdict, out.detail, out.logs, out.offspring
+			r.Verdict, r.Detail, r.Logs = out.verdict, out.detail, out.logs
 		}
 		if r.Schedules == 1 && out.verdict == Passed && !d.AllowLeaks {
 			r.Running = out.running
@@ -73,6 +73,7 @@ const (
 	shrinkSteps = 5_000_000
 	// A plan that needs more turns than this is given by its seed.
 	maxScriptTurns = 200
+	hastySteps     = 1000
 )
 
 // explain completes the report of a plan that has failed.
@@ -81,7 +82,7 @@ func (d *director) explain(r *Report, p plan, first performance) {
 		return
 	}
 	r.Token = &Token{subjectHash(d.Subject), p, first.course}
-	if d.Once || d.LongFailure > 0 && first.steps >= d.LongFailure {
+	if d.Once || d.Hasty && first.steps > hastySteps {
 		r.Verdict = first.refined()
 		return
 	}
@@ -132,9 +133,9 @@ func (d *director) shrink(p plan, failure performance) plan {
 
 func (d *director) replay() Report {
 	token := d.Replay
-	out := d.perform(token.plan, token.plan.strategy(), manner{narrate: true, patient: true, checkAt: token.course.steps})
+	out := d.perform(token.plan, token.plan.strategy(), manner{narrate: true, patient: !d.Hasty, checkAt: token.course.steps})
 	r := Report{Verdict: out.refined(), Schedules: 1, Steps: out.steps, Strategy: replayName, Detail: out.detail, Logs: out.logs}
-	switch {
+	switch r.Offspring = out.offspring; {
 	case out.verdict == Uncontrolled:
 	case out.course != token.course:
 		r.Verdict, r.Instead = Diverged, out.verdict

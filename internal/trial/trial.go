@@ -37,8 +37,9 @@ type Options struct {
 	// Once is for the only schedule of its process. A failure is reported as it comes,
 	// and the tasks that are left are not unwound.
 	Once bool
-	// LongFailure, if set, is how many steps make a failure too dear to run again here.
-	LongFailure int
+	// Hasty is for failures that another process will confirm. It gives the outside no
+	// time to wake a task, and does not shrink a long schedule.
+	Hasty bool
 	// Locate says where tasks are blocked, even without a story. It is slow.
 	Locate bool
 	// Narrate writes down every schedule's story as it goes, which is slow.
@@ -87,7 +88,7 @@ type Report struct {
 
 	Running   int     // tasks that the first schedule left running, after its Afterlife
 	Instead   Verdict // how a replay ended, if it diverged
-	Offspring bool    // ordinary goroutines that the failing schedule started were still alive
+	Offspring bool    // ordinary goroutines that a failing replay started were still alive
 
 	Detail string   // what went wrong, in one or more lines
 	Logs   []string // of the schedule that is reported or, if all passed, of the first
