@@ -111,3 +111,34 @@ func TestTimedContextFollowsItsParent(t *testing.T) {
 		}
 	})
 }
+
+func TestWaitingForATaskAtWorkDoesNotFireATimeout(t *testing.T) {
+	for name, poll := range map[string]func(){"clock": func() {}, "yield": gmp.Yield} {
+		t.Run(name, func(t *testing.T) {
+			gmptest.Explore(t, func(t *gmptest.T) {
+				done := false
+				gmp.Go(func() { work(1000); done = true })
+				for end := t.Now().Add(time.Minute); !done; poll() {
+					if t.Now().After(end) {
+						t.Fatal("timed out")
+					}
+				}
+			}, gmptest.Schedules(12))
+		})
+	}
+}
+
+func TestLongWorkThatFiresATimeoutSaysWhatToRaise(t *testing.T) {
+	long := func(t *gmptest.T) {
+		defer gmp.AfterFunc(time.Minute, func() { t.Error("timed out") }).Stop()
+		work(10_500)
+	}
+	explore(t, long).want("failed", "the clock was sped up", "raise the step limit")
+	explore(t, long, gmptest.MaxSteps(200_000), gmptest.Schedules(2)).want("passed")
+}
+
+func work(steps int) {
+	for range steps {
+		gmp.Checkpoint()
+	}
+}

@@ -46,6 +46,7 @@ type performance struct {
 	running int
 	story   *Story
 
+	hurried   bool // before it failed, the clock was sped up to a timer
 	offspring bool // ordinary goroutines that it started were alive when it failed
 }
 
@@ -100,14 +101,14 @@ func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out p
 		d.step()
 		if !cut && (d.course.steps == how.checkAt || how.checkAt == 0 && run.failing.Load()) {
 			cut = true
-			out.course, out.turns = d.course, slices.Clone(d.schedule.Turns)
+			out.course, out.turns, out.hurried = d.course, slices.Clone(d.schedule.Turns), d.pace.hurried
 		}
 		if d.story != nil && run.failing.Load() {
 			d.story.cut()
 		}
 	}
 	if !cut {
-		out.course, out.turns = d.course, d.schedule.Turns
+		out.course, out.turns, out.hurried = d.course, d.schedule.Turns, d.pace.hurried
 	}
 	out.verdict, out.site, out.detail, out.logs = run.end()
 	if in := stage.Intrusion(); in != nil {
@@ -159,7 +160,7 @@ func (d *director) collectArrivals() {
 			d.alive++
 		}
 		if !isLock(a.Op) {
-			d.pace.quiet = 0
+			d.pace.news()
 		}
 		if d.ready(a); d.story != nil {
 			d.story.arrive(a, d.stage.Now())
@@ -181,9 +182,7 @@ func (d *director) step() {
 	d.course.steps++
 	d.course.mix(a.ID)
 	d.course.mix(int(a.Op)<<8 | int(a.State))
-	if d.pace.quiet++; a.Op == sched.OpYield || a.Op == sched.OpNow {
-		d.pace.quiet += yieldWeight
-	}
+	d.pace.step(a.ID, a.Op == sched.OpYield || a.Op == sched.OpNow, d.schedule.Runnable())
 	d.afterlife.note(a)
 	before := *a
 	if stage.Step(a); d.story != nil {
@@ -192,9 +191,11 @@ func (d *director) step() {
 	switch a.State {
 	case sched.Poised:
 		d.ready(a)
+	case sched.Waiting:
+		delete(d.pace.pollers, a.ID)
 	case sched.Ended:
 		d.alive--
-		d.pace.quiet = 0
+		d.pace.news()
 	}
 	if d.run.clockHolds == 0 {
 		stage.Advance(d.pace.after(d.course.steps, stage.Now(), stage.NextTimer()))

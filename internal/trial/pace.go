@@ -22,6 +22,9 @@ type pace struct {
 	hurry    int // how many steps have seemed to be spinning since a timer fired
 	spinning int // the weight at which they seem to be spinning
 	restless int // after this many steps, anything counts as spinning
+
+	pollers map[int]bool // the runnable tasks that have yielded or read the clock since the last news
+	hurried bool         // hurrying has made a timer fire
 }
 
 const (
@@ -34,6 +37,26 @@ const (
 )
 
 var ticks = [...]int64{usualTick / 10, usualTick, 8 * usualTick, 64 * usualTick}
+
+// news is a sign of progress.
+func (p *pace) news() {
+	p.quiet = 0
+	clear(p.pollers)
+}
+
+// step weighs a step that is taken while others could run. Polling says little
+// while one of those is at work, since that may be what it waits for.
+func (p *pace) step(task int, polls bool, others int) {
+	if p.quiet++; !polls {
+		return
+	}
+	if p.pollers == nil {
+		p.pollers = map[int]bool{}
+	}
+	if p.pollers[task] = true; len(p.pollers) > others {
+		p.quiet += yieldWeight
+	}
+}
 
 // after returns the time after a step. now is the time before it, and due is the
 // next timer.
@@ -50,7 +73,7 @@ func (p *pace) after(steps int, now, due int64) int64 {
 	p.hurry++
 	then := timers.After(now, usualTick<<min(p.hurry/doubleEvery, maxDoublings))
 	if then >= due {
-		p.hurry = 0
+		p.hurry, p.hurried = 0, true
 		return max(due, now)
 	}
 	return then

@@ -104,6 +104,10 @@ func (d *director) explain(r *Report, p plan, first performance) {
 	}
 	r.Verdict, r.Detail, r.Logs, r.Story = told.refined(), told.detail, told.logs, told.story
 	r.Token.plan, r.Token.course = small, told.course
+	if told.hurried && told.verdict <= Panicked {
+		r.Detail = strings.TrimSpace(r.Detail + "\nThe tasks seemed to be spinning, so the clock was sped up until a timer fired. " +
+			"If they were at work, raise the step limit.")
+	}
 	if first.offspring {
 		r.Detail = strings.TrimSpace(r.Detail + "\nThe test started ordinary goroutines that were still alive. A schedule does not control them.")
 	}

@@ -18,7 +18,7 @@ func Explore(o Options, body func(*Run)) Report {
 	if o.Schedules == 0 && o.For == 0 {
 		o.Schedules = DefaultSchedules
 	}
-	o.Stride, o.Spinning = max(o.Stride, 1), cmp.Or(o.Spinning, usualSpinning)
+	o.Stride, o.Spinning = max(o.Stride, 1), cmp.Or(o.Spinning, max(usualSpinning, o.MaxSteps/10))
 	o.MaxSteps, o.Watchdog = cmp.Or(o.MaxSteps, DefaultMaxSteps), cmp.Or(o.Watchdog, DefaultWatchdog)
 	if _, err := engine.Choose(); err != nil {
 		return Report{Verdict: Uncontrolled, Detail: err.Error()}
