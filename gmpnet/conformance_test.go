@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/net/nettest"
+
+	"github.com/gmp/gmp"
 )
 
 // A connVia makes each call through a caller, for code that starts its own goroutines.
@@ -52,12 +54,20 @@ func (c connVia) SetWriteDeadline(t time.Time) (err error) {
 func TestConnPassesNettest(t *testing.T) {
 	eachWay(t, func(t *testing.T, m method, c caller) {
 		t.Parallel()
-		eachNetwork(t, func(t *testing.T, network string) {
-			nettest.TestConn(t, func() (net.Conn, net.Conn, func(), error) {
-				a, b := pair(t, m, network)
-				return connVia{a, c}, connVia{b, c}, func() { a.Close(); b.Close() }, nil
-			})
-		})
+		runNettest(t, m, c, "tcp")
+	})
+	t.Run("unix", func(t *testing.T) { // which reads differently from TCP
+		if t.Parallel(); !nettest.TestableNetwork("unix") {
+			t.Skip("this computer has no Unix sockets")
+		}
+		runNettest(t, best, newRuntime(t, gmp.Config{Procs: 2}).Go, "unix")
+	})
+}
+
+func runNettest(t *testing.T, m method, c caller, network string) {
+	nettest.TestConn(t, func() (net.Conn, net.Conn, func(), error) {
+		a, b := pair(t, m, network)
+		return connVia{a, c}, connVia{b, c}, func() { a.Close(); b.Close() }, nil
 	})
 }
 

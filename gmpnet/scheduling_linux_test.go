@@ -35,11 +35,11 @@ func serve(l net.Listener) {
 func TestClientsAndServerShareARuntimeUnderEveryPolicy(t *testing.T) {
 	for _, policy := range gmp.Policies() {
 		t.Run(policy.String(), func(t *testing.T) {
-			rt := newRuntime(t, gmp.Config{Procs: 3, Policy: policy})
+			rt := newRuntime(t, gmp.Config{Procs: 3, Policy: policy, QueueSize: 4})
 			l := listen(t, polled, "tcp")
 			rt.Go(func() { serve(l) })
 			var clients sync.WaitGroup
-			for range 8 {
+			for range 16 { // more than the queues hold
 				clients.Go(caller(rt.Go).start(func() {
 					c := must(Dial("tcp", l.Addr().String()))
 					defer c.Close()
