@@ -257,3 +257,48 @@ func BenchmarkSchedule(b *testing.B) {
 	}, gmptest.Schedules(b.N))
 	b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "schedules/s")
 }
+
+func TestFailureThatANewProcessWouldNotRepeatHasNoCommand(t *testing.T) {
+	var mu gmp.Mutex
+	var once gmp.Once
+	runs := 0
+	for name, c := range map[string]struct {
+		body func(*gmptest.T)
+		want string
+	}{
+		"a lock with unwound waiters": {func(*gmptest.T) {
+			use := func() { mu.Lock(); defer mu.Unlock(); gmp.Checkpoint() }
+			gmp.Go(use)
+			gmp.Go(use)
+			use()
+		}, "outlives a schedule"},
+		"lazy initialization": {func(t *gmptest.T) {
+			once.Do(gmp.Yield)
+			overdraft(t, false)
+		}, `(?s)The steps.*the balance is.*a new process would differ`},
+		"most runs, but not all": {func(t *gmptest.T) {
+			if runs++; runs%10 != 0 {
+				t.Error("by chance")
+			}
+		}, "every time"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if r := explore(t, c.body, gmptest.AllowLeaks()).want("uncontrolled", c.want); hasReplayCommand(r.text) {
+				t.Errorf("it offers a replay:\n%s", r.text)
+			}
+		})
+	}
+}
+
+func TestSharedLockThatIsLeftFreeDoesNotSpoilAReplay(t *testing.T) {
+	var mu gmp.Mutex
+	r := explore(t, func(t *gmptest.T) {
+		mu.Lock()
+		defer mu.Unlock()
+		overdraft(t, false)
+	}).want("failed")
+	if !hasReplayCommand(r.text) {
+		t.Errorf("it offers no replay:\n%s", r.text)
+	}
+}

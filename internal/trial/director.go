@@ -29,6 +29,7 @@ type director struct {
 	story    *Story // if one is being written
 
 	afterlife afterlife
+	legacy    legacy
 
 	tried     atomic.Int64
 	abandoned atomic.Bool // by the watchdog
@@ -46,6 +47,7 @@ type performance struct {
 	running int
 	story   *Story
 
+	inherits  bool // it used an object that is older than it
 	hurried   bool // before it failed, the clock was sped up to a timer
 	offspring bool // ordinary goroutines that it started were alive when it failed
 }
@@ -96,6 +98,7 @@ func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out p
 	main := stage.Actors()[0]
 
 	d.afterlife = afterlife{}
+	d.legacy.begin()
 	cut := false
 	for !d.panicked && !run.stopped && !(main.State == sched.Ended && d.mayEnd()) && d.proceed(how) {
 		d.step()
@@ -115,6 +118,7 @@ func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out p
 		out.verdict, out.site, out.detail = Uncontrolled, "", describeIntrusion(in)+"\n"+d.whereabouts()
 	}
 	out.steps, out.running, out.story = d.course.steps, d.alive, d.story
+	out.inherits = d.legacy.used
 	out.offspring = how.patient && out.failed() && stage.Offspring()
 	if d.story != nil {
 		d.story.finish(stage.Actors(), out.turns)
@@ -172,6 +176,7 @@ func (d *director) ready(a *sched.Actor) {
 	t := d.threads[a.ID-1]
 	if t.Object, t.Yields = 0, a.Op == sched.OpYield; a.Object != nil {
 		t.Object = a.Object.Rank()
+		d.legacy.note(a.Op, t.Object)
 	}
 	d.schedule.Ready(t)
 }

@@ -18,6 +18,7 @@ func (d *director) search() (r Report) {
 		exhaustive, r.Strategy = &explore.Exhaustive{Bound: d.Preemptions}, exhaustiveName(d.Preemptions)
 	}
 	start, horizon := time.Now(), d.Horizon
+	var past history
 	for n := d.First; ; n += d.Stride {
 		p := nthPlan(d.Seed, n, horizon)
 		strategy := p.strategy()
@@ -41,8 +42,13 @@ func (d *director) search() (r Report) {
 			} else {
 				r.Strategy = methodNames[p.method]
 			}
-			d.explain(&r, p, out)
+			d.explain(&r, p, out, past)
 			return r
+		}
+		if past.unwound = past.unwound || out.running > 0; r.Schedules == 1 {
+			if past.opening, past.course = p, out.course; exhaustive != nil {
+				past.opening.turns, past.opening.choices = slices.Clone(out.turns), exhaustive.Choices()
+			}
 		}
 		if exhaustive != nil {
 			if r.Complete = !exhaustive.Advance(); exhaustive.Unsteady {
@@ -77,7 +83,7 @@ const (
 )
 
 // explain completes the report of a plan that has failed.
-func (d *director) explain(r *Report, p plan, first performance) {
+func (d *director) explain(r *Report, p plan, first performance, past history) {
 	if first.verdict == Uncontrolled {
 		return
 	}
@@ -86,20 +92,33 @@ func (d *director) explain(r *Report, p plan, first performance) {
 		r.Verdict = first.refined()
 		return
 	}
-	if again := d.perform(p, p.strategy(), manner{}); !again.failsLike(first) || again.course != first.course {
+	again, causes := d.perform(p, p.strategy(), manner{}), outsideCauses
+	spoiled := again.inherits && (first.running > 0 || past.unwound)
+	if spoiled {
+		causes = legacyCause
+	}
+	if !again.failsLike(first) || again.course != first.course {
 		r.Verdict = Uncontrolled
 		r.Detail = fmt.Sprintf("a schedule ended in %q, but went differently when it was run again. %s\n%s",
-			first.verdict, outsideCauses, first.detail)
+			first.verdict, causes, first.detail)
 		return
 	}
-	small := d.shrink(p, first)
+	small := p
+	if !spoiled || d.Hasty { // or it might shrink to a failure that the tries themselves have caused
+		small = d.shrink(p, first)
+	}
 	told := d.perform(small, small.strategy(), manner{narrate: true})
 	if !told.failsLike(first) { // the shrinking met something unrepeatable
 		small, told = p, d.perform(p, p.strategy(), manner{narrate: true})
 	}
-	if !told.failsLike(first) {
+	if !told.failsLike(first) || spoiled && !d.Hasty && told.course != first.course {
 		r.Verdict = Uncontrolled
-		r.Detail = fmt.Sprintf("a schedule ended in %q twice, but not a third time. %s\n%s", first.verdict, outsideCauses, first.detail)
+		r.Detail = fmt.Sprintf("a schedule ended in %q twice, but not a third time. %s\n%s", first.verdict, causes, first.detail)
+		return
+	}
+	if why := d.doubt(small, told, past); why != "" {
+		r.Verdict, r.Logs = Uncontrolled, append([]string{told.story.Telling()}, told.logs...)
+		r.Detail = strings.TrimSpace(fmt.Sprintf("%s\nThose steps ended in %q. %s", told.detail, told.refined(), why))
 		return
 	}
 	r.Verdict, r.Detail, r.Logs, r.Story = told.refined(), told.detail, told.logs, told.story
