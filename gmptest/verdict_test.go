@@ -37,6 +37,28 @@ func TestLockCycleLeftBehindIsADeadlock(t *testing.T) {
 	explore(t, func(t *gmptest.T) { gmp.Go(func() { reenteredReadLock(t, false) }) }).want("deadlock", "The cycle")
 }
 
+func TestLockCycleBesideAHeartbeatIsADeadlock(t *testing.T) {
+	explore(t, func(*gmptest.T) {
+		gmp.Go(func() {
+			for {
+				gmp.Sleep(time.Second)
+			}
+		})
+		var mu gmp.Mutex
+		mu.Lock()
+		mu.Lock()
+	}, gmptest.MaxSteps(200)).want("deadlock", "The cycle: task 1 -> mutex 1 -> task 1")
+}
+
+func TestSemaphoreCycleNamesTheOtherHolder(t *testing.T) {
+	t.Parallel()
+	explore(t, func(t *gmptest.T) {
+		s := gmp.NewSemaphore(2)
+		use := func() { s.Acquire(t.Context(), 1); s.Acquire(t.Context(), 1); s.Release(2) }
+		together(use, use)
+	}).want("deadlock", "The cycle: task 2 -> semaphore 1 -> task 3 -> semaphore 1 -> task 2")
+}
+
 func TestNilChanIsADeadlock(t *testing.T) {
 	t.Parallel()
 	explore(t, func(*gmptest.T) { (*gmp.Chan[int])(nil).Recv() }).want("deadlock", "receive from a nil chan")
@@ -91,6 +113,7 @@ func TestOutsideInfluenceIsUncontrolled(t *testing.T) {
 	}{
 		"native channel": {func(*gmptest.T) { <-release }, time.Millisecond * 50, `(?s)is blocked in.*verdict_test.go`},
 		"native lock":    {func(*gmptest.T) { mu.Lock(); defer mu.Unlock() }, time.Millisecond * 50, "is blocked in"},
+		"logged first":   {func(t *gmptest.T) { t.Error("the cause"); <-release }, time.Millisecond * 50, `(?s)the cause.*is blocked in`},
 		"many sleeps":    {func(*gmptest.T) { time.Sleep(20 * time.Millisecond) }, time.Millisecond * 50, "is blocked in"},
 		"busy loop": {func(*gmptest.T) {
 			for spinning.Store(true); spinning.Load(); {
@@ -115,6 +138,13 @@ func TestOutsideInfluenceIsUncontrolled(t *testing.T) {
 			ctx, cancel := context.WithTimeout(context.Background(), time.Hour)
 			defer cancel()
 			gmp.Select(gmp.DoneCase(ctx))
+		}, time.Minute, "on the real clock"},
+		"real deadline overtaken": {func(t *gmptest.T) {
+			ctx, cancel := context.WithTimeout(context.Background(), time.Hour)
+			defer cancel()
+			if gmp.Select(gmp.DoneCase(ctx), gmp.After(2*time.Hour).RecvCase(nil, nil)) == 1 {
+				t.Error("the later one came first")
+			}
 		}, time.Minute, "on the real clock"},
 		"state that outlives a schedule": {func(t *gmptest.T) {
 			if runs++; runs == 5 {
@@ -186,7 +216,11 @@ func complain(t testing.TB) {
 }
 
 func TestSkipSkipsTheTest(t *testing.T) {
-	if r := explore(t, func(t *gmptest.T) { t.Skip("why") }).want("skipped", "why"); !r.skipped {
+	stranding := func(t *gmptest.T) {
+		gmp.Go(func() { gmp.NewChan[int](0).Recv() })
+		t.Skip("why")
+	}
+	if r := explore(t, stranding).want("skipped", "why"); !r.skipped {
 		t.Error("it was not skipped")
 	}
 }

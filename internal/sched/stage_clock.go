@@ -51,6 +51,7 @@ type contextWatch struct {
 	ctx  context.Context
 	done <-chan struct{}
 	f    func() // nil once it has been called or stopped
+	made int64
 }
 
 // WhenDone is context.AfterFunc for a function that never waits. On a stage, the
@@ -60,7 +61,7 @@ func (t *Task) WhenDone(ctx context.Context, f func()) (stop func() bool) {
 	if s == nil {
 		return context.AfterFunc(ctx, f)
 	}
-	w := &contextWatch{ctx, ctx.Done(), f}
+	w := &contextWatch{ctx, ctx.Done(), f, s.Now()}
 	if w.done != nil {
 		s.watches = append(s.watches, w)
 	}

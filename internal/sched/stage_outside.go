@@ -7,6 +7,7 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gmp/gmp/internal/engine"
 	"github.com/gmp/gmp/internal/trace"
@@ -48,6 +49,16 @@ func (s *Stage) CheckContexts() {
 			s.intrude(0, "waits for a context whose deadline is on the real clock")
 		}
 	}
+}
+
+// Overtaken reports whether a context that is being waited for has a deadline on
+// the real clock, which would have come if the wait had been in real time.
+func (s *Stage) Overtaken() bool {
+	return slices.ContainsFunc(s.watches, func(w *contextWatch) bool {
+		deadline, _ := w.ctx.Deadline()
+		monotonic := deadline != deadline.Round(0) // as no time on a stage is
+		return w.f != nil && monotonic && time.Until(deadline) < time.Duration(s.Now()-w.made)
+	})
 }
 
 // stageLabel is a profiler label, which goroutines inherit from whoever starts them.

@@ -31,6 +31,7 @@ type director struct {
 	afterlife afterlife
 	legacy    legacy
 
+	latest    atomic.Pointer[Run] // for the watchdog
 	tried     atomic.Int64
 	abandoned atomic.Bool // by the watchdog
 }
@@ -53,9 +54,9 @@ type performance struct {
 }
 
 // refined is the verdict in the light of the story: tasks that were left waiting
-// for each other's locks are a deadlock, even if the test has returned.
+// for each other's locks are a deadlock, even if the test has returned or others run on.
 func (p performance) refined() Verdict {
-	if p.verdict == Leaked && p.story != nil && p.story.cycle {
+	if (p.verdict == Leaked || p.verdict == StepLimit) && p.story != nil && p.story.cycle {
 		return Deadlock
 	}
 	return p.verdict
@@ -99,6 +100,7 @@ func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out p
 
 	d.afterlife = afterlife{}
 	d.legacy.begin()
+	d.latest.Store(run)
 	cut := false
 	for !d.panicked && !run.stopped && !(main.State == sched.Ended && d.mayEnd()) && d.proceed(how) {
 		d.step()
@@ -145,7 +147,9 @@ func (d *director) proceed(how manner) bool {
 			return false
 		}
 		stage.Advance(max(due, stage.Now()))
-		d.pace.drift = 0
+		if d.pace.drift = 0; d.story != nil && !d.run.failing.Load() && stage.Overtaken() {
+			d.story.overran = true
+		}
 	}
 	if d.course.steps >= d.MaxSteps {
 		d.concludeEndless()
@@ -215,7 +219,7 @@ const quietGrace = 250 * time.Millisecond
 // concludeStuck is for when tasks are left, and nothing in the run can wake them.
 func (d *director) concludeStuck(patient bool) {
 	stage := d.stage
-	if d.run.failing.Load() {
+	if d.run.Verdict() != Passed { // a task that fails or skips may well strand others
 		return
 	}
 	for _, a := range stage.Actors() {
@@ -239,17 +243,26 @@ func (d *director) concludeStuck(patient bool) {
 	}
 	detail := headline + "\n" + d.whereabouts()
 	if d.story != nil {
-		detail += d.story.lockCycle(stage.Actors())
+		detail += d.story.lockCycle(stage.Actors(), true)
 	}
 	d.run.conclude(verdict, "", detail)
 }
 
 func (d *director) concludeEndless() {
+	if d.run.Verdict() != Passed {
+		return
+	}
 	verdict, headline := StepLimit, "the test has not returned after %d steps: a livelock, or a test that needs a higher limit"
 	if d.stage.Actors()[0].State == sched.Ended {
 		verdict, headline = Leaked, "the test has returned, but tasks are still running after %d steps"
 	}
-	d.run.conclude(verdict, "", fmt.Sprintf(headline, d.MaxSteps)+"\n"+d.whereabouts())
+	detail := fmt.Sprintf(headline, d.MaxSteps) + "\n" + d.whereabouts()
+	if d.story != nil {
+		if cycle := d.story.lockCycle(d.stage.Actors(), false); cycle != "" {
+			detail = "some tasks wait for each other's locks, while others run on\n" + d.whereabouts() + cycle
+		}
+	}
+	d.run.conclude(verdict, "", detail)
 }
 
 func (d *director) whereabouts() string {

@@ -92,6 +92,9 @@ func (s *Story) awaited(a *sched.Actor, actors []*sched.Actor) (ahead []*sched.A
 			ahead = append(ahead, actors[h.task-1])
 		}
 	}
+	if a.Op == sched.OpAcquire && slices.ContainsFunc(ahead, func(b *sched.Actor) bool { return b != a }) {
+		return slices.DeleteFunc(ahead, func(b *sched.Actor) bool { return b == a })
+	}
 	if a.Op == sched.OpRLock && ahead == nil {
 		for _, b := range actors {
 			if b.State == sched.Waiting && b.Op == sched.OpLock && b.Object == a.Object {
@@ -103,7 +106,8 @@ func (s *Story) awaited(a *sched.Actor, actors []*sched.Actor) (ahead []*sched.A
 }
 
 // lockCycle describes tasks that wait for each other's locks, if there are any.
-func (s *Story) lockCycle(actors []*sched.Actor) string {
+// Unless all are stuck, semaphores do not count: any task may yet release one.
+func (s *Story) lockCycle(actors []*sched.Actor, allStuck bool) string {
 	var path []*sched.Actor
 	seen := map[*sched.Actor]bool{}
 	var closes func(a *sched.Actor) bool
@@ -112,7 +116,7 @@ func (s *Story) lockCycle(actors []*sched.Actor) string {
 			path = path[i:]
 			return true
 		}
-		if seen[a] {
+		if seen[a] || a.Op == sched.OpAcquire && !allStuck {
 			return false
 		}
 		seen[a], path = true, append(path, a)

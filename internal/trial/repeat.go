@@ -39,6 +39,9 @@ func (d *director) doubt(p plan, told performance, past history) string {
 	if d.Hasty {
 		return ""
 	}
+	if told.story.overran {
+		return "On the way, virtual time overtook a context whose deadline is on the real clock. Use the test's WithTimeout."
+	}
 	if told.inherits && past.unwound {
 		return legacyCause
 	}

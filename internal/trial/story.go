@@ -26,6 +26,7 @@ type Story struct {
 	made    map[string]int // how many objects of each kind have been named
 	holds   map[*sched.Object][]hold
 	cycle   bool
+	overran bool // the clock jumped past a real deadline, before the failure
 	opening []arrival
 }
 

@@ -63,6 +63,7 @@ func supervise(o Options, body func(*Run), ownGoroutines bool) (r Report, jammed
 				d.abandoned.Store(true)
 				r.Verdict, r.Schedules = Uncontrolled, int(d.tried.Load())+1
 				r.Detail = fmt.Sprintf("task %d %s\n\n%s", pulse.Actor, complaint, stackOf(pulse.Goroutine()))
+				_, _, _, r.Logs = d.latest.Load().end()
 				return r, false
 			}
 			if o.Progress != nil && now.Sub(told) >= time.Second {
