@@ -12,6 +12,7 @@ import (
 // Now returns the virtual time. Every schedule begins at midnight UTC on
 // 1 January 2000. Reading it is a step, so a loop that watches it moves it on.
 func (t *T) Now() time.Time {
+	t.needTask("Now")
 	task := sched.Enter(sched.OpNow, nil)
 	return task.Time(task.Now())
 }
@@ -24,6 +25,7 @@ func (t *T) WithTimeout(parent context.Context, d time.Duration) (context.Contex
 
 // WithDeadline is [context.WithDeadline] on the virtual clock.
 func (t *T) WithDeadline(parent context.Context, deadline time.Time) (context.Context, context.CancelFunc) {
+	t.needTask("WithDeadline")
 	if sooner, ok := parent.Deadline(); ok && sooner.Before(deadline) {
 		return context.WithCancel(parent)
 	}

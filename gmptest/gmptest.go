@@ -27,11 +27,13 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
 	"testing"
 
+	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/trial"
 )
 
@@ -40,11 +42,16 @@ import (
 // and stops the test as Fatal does.
 //
 // f must make afresh all the state that it uses. A schedule ends when f and every
-// task that it started have ended.
+// task that it started have ended. It must report failures to its own [T], and not
+// to t, and must not call Explore.
 func Explore(t testing.TB, f func(*T), opts ...Option) {
 	t.Helper()
 	if f == nil {
 		panic("gmptest: Explore of a nil function")
+	}
+	if stage := sched.Current().Stage(); stage != nil {
+		stage.Intrude("called Explore inside Explore")
+		runtime.Goexit()
 	}
 	s, err := resolve(opts)
 	if err != nil {
@@ -56,7 +63,16 @@ func Explore(t testing.TB, f func(*T), opts ...Option) {
 		t.Log("gmptest: GMPREPLAY is not for this call of Explore, which explores as usual")
 		s.Replay = nil
 	}
-	report := trial.Explore(s.Options, func(run *trial.Run) { newT(t, run).call(f) })
+	e := &exploration{outer: t, failedBefore: t.Failed()}
+	report := trial.Explore(s.Options, func(run *trial.Run) { e.perform(run, f) })
+	if t.Skipped() {
+		t.SkipNow()
+	}
+	if n := e.bypassed(); n > 0 && report.Story == nil {
+		t.Fatalf("gmptest: stopped, because the outer test failed during schedule %d. To get the steps and a replay, "+
+			"report failures to the *gmptest.T that the function is given.", min(n, report.Schedules))
+		return
+	}
 	text := "gmptest: " + report.String()
 	if report.Story != nil && s.traceFile != "" {
 		text += "\n" + writeTrace(report.Story, s.traceFile)

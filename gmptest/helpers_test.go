@@ -24,12 +24,25 @@ func (r *recorder) Fatal(args ...any)                 { r.Log(args...); r.failed
 func (r *recorder) Fatalf(format string, args ...any) { r.Fatal(fmt.Sprintf(format, args...)) }
 func (r *recorder) Skip(args ...any)                  { r.Log(args...); r.skipped = true; runtime.Goexit() }
 
+func (r *recorder) Errorf(format string, args ...any) {
+	r.Log(fmt.Sprintf(format, args...))
+	r.failed = true
+}
+func (r *recorder) FailNow()      { r.failed = true; runtime.Goexit() }
+func (r *recorder) SkipNow()      { r.skipped = true; runtime.Goexit() }
+func (r *recorder) Failed() bool  { return r.failed }
+func (r *recorder) Skipped() bool { return r.skipped }
+
 func explore(t *testing.T, f func(*gmptest.T), opts ...gmptest.Option) *recorder {
+	return record(t, func(r *recorder) { gmptest.Explore(r, f, opts...) })
+}
+
+func record(t *testing.T, test func(*recorder)) *recorder {
 	r := &recorder{TB: t}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		gmptest.Explore(r, f, opts...)
+		test(r)
 	}()
 	<-done
 	return r

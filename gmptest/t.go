@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/trial"
 )
 
@@ -22,9 +23,12 @@ type outer = testing.TB
 // A T is a [testing.TB] whose failures, logs and cleanups belong to one schedule.
 // Logs are shown for the schedule that fails or, if none does, for the first. Any
 // of the schedule's tasks may call any method; FailNow and its kin end that task.
+// A failure that is reported once the schedule is over fails the outer test.
 type T struct {
 	outer
-	run *trial.Run
+	run         *trial.Run
+	stage       *sched.Stage
+	exploration *exploration
 
 	mu       sync.Mutex
 	cleanups []func()
@@ -32,11 +36,10 @@ type T struct {
 	ctx      context.Context
 	cancel   context.CancelFunc
 	returned bool
+	lastLog  string // to go with a late failure
 }
 
 var _ testing.TB = (*T)(nil)
-
-func newT(t testing.TB, run *trial.Run) *T { return &T{outer: t, run: run} }
 
 func (t *T) call(f func(*T)) {
 	defer t.cleanUp()
@@ -101,7 +104,13 @@ func (t *T) site() string {
 	return trial.Site(trial.Callers(), t.helpers...)
 }
 
-func (t *T) log(text string) { t.run.Log(t.site() + ": " + strings.TrimSuffix(text, "\n")) }
+func (t *T) log(text string) {
+	line := t.site() + ": " + strings.TrimSuffix(text, "\n")
+	t.run.Log(line)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.lastLog = line
+}
 
 // Log is as in [testing.T].
 func (t *T) Log(args ...any) { t.log(fmt.Sprintln(args...)) }
@@ -120,10 +129,22 @@ func (o output) Write(text []byte) (int, error) {
 }
 
 // Fail marks this schedule as failed, and lets it go on.
-func (t *T) Fail() { t.run.Fail(t.site()) }
+func (t *T) Fail() {
+	site := t.site()
+	if t.run.Fail(site); t.late() && t.run.Verdict() < trial.Failed {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.outer.Errorf("gmptest: %s: a T was failed after its schedule had ended\n%s", site, t.lastLog)
+	}
+}
 
 // FailNow is Fail, and then ends the calling task.
-func (t *T) FailNow() { t.Fail(); runtime.Goexit() }
+func (t *T) FailNow() {
+	if t.Fail(); t.late() {
+		t.outer.FailNow() // the caller may be the test's own goroutine
+	}
+	runtime.Goexit()
+}
 
 // Failed reports whether this schedule has failed.
 func (t *T) Failed() bool { return t.run.Verdict() >= trial.Failed }
