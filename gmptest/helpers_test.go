@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/gmp/gmp"
@@ -16,22 +17,21 @@ import (
 type recorder struct {
 	testing.TB
 	text            string
-	failed, skipped bool
+	failed, skipped atomic.Bool
 }
 
-func (r *recorder) Log(args ...any)                   { r.text += fmt.Sprintln(args...) }
-func (r *recorder) Fatal(args ...any)                 { r.Log(args...); r.failed = true; runtime.Goexit() }
-func (r *recorder) Fatalf(format string, args ...any) { r.Fatal(fmt.Sprintf(format, args...)) }
-func (r *recorder) Skip(args ...any)                  { r.Log(args...); r.skipped = true; runtime.Goexit() }
-
+func (r *recorder) Log(args ...any) { r.text += fmt.Sprintln(args...) }
 func (r *recorder) Errorf(format string, args ...any) {
 	r.Log(fmt.Sprintf(format, args...))
-	r.failed = true
+	r.failed.Store(true)
 }
-func (r *recorder) FailNow()      { r.failed = true; runtime.Goexit() }
-func (r *recorder) SkipNow()      { r.skipped = true; runtime.Goexit() }
-func (r *recorder) Failed() bool  { return r.failed }
-func (r *recorder) Skipped() bool { return r.skipped }
+func (r *recorder) Fatal(args ...any)                 { r.Log(args...); r.FailNow() }
+func (r *recorder) Fatalf(format string, args ...any) { r.Fatal(fmt.Sprintf(format, args...)) }
+func (r *recorder) FailNow()                          { r.failed.Store(true); runtime.Goexit() }
+func (r *recorder) Failed() bool                      { return r.failed.Load() }
+func (r *recorder) Skip(args ...any)                  { r.Log(args...); r.SkipNow() }
+func (r *recorder) SkipNow()                          { r.skipped.Store(true); runtime.Goexit() }
+func (r *recorder) Skipped() bool                     { return r.skipped.Load() }
 
 func explore(t *testing.T, f func(*gmptest.T), opts ...gmptest.Option) *recorder {
 	return record(t, func(r *recorder) { gmptest.Explore(r, f, opts...) })
@@ -50,7 +50,7 @@ func record(t *testing.T, test func(*recorder)) *recorder {
 
 func (r *recorder) want(verdict string, parts ...string) *recorder {
 	r.Helper()
-	if r.failed != (verdict != "passed" && verdict != "skipped") || !strings.Contains(r.text, "gmptest: "+verdict) {
+	if r.Failed() != (verdict != "passed" && verdict != "skipped") || !strings.Contains(r.text, "gmptest: "+verdict) {
 		r.TB.Fatalf("want %s, got:\n%s", verdict, r.text)
 	}
 	for _, part := range parts {

@@ -31,8 +31,8 @@ func TestSkippingTheOuterTestStopsTheSearch(t *testing.T) {
 		gmptest.Explore(outer, func(*gmptest.T) { outer.Skip("why") })
 		outer.Log("went on")
 	})
-	if r.text != "why\n" || !r.skipped {
-		t.Errorf("skipped is %v, after:\n%s", r.skipped, r.text)
+	if r.text != "why\n" || !r.Skipped() {
+		t.Errorf("skipped is %v, after:\n%s", r.Skipped(), r.text)
 	}
 }
 

@@ -220,7 +220,7 @@ func TestSkipSkipsTheTest(t *testing.T) {
 		gmp.Go(func() { gmp.NewChan[int](0).Recv() })
 		t.Skip("why")
 	}
-	if r := explore(t, stranding).want("skipped", "why"); !r.skipped {
+	if r := explore(t, stranding).want("skipped", "why"); !r.Skipped() {
 		t.Error("it was not skipped")
 	}
 }
