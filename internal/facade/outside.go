@@ -6,6 +6,7 @@ import (
 	"os/signal"
 	"sync"
 	"time"
+	"unsafe"
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/timers"
@@ -61,7 +62,7 @@ func (o *operation) watchOutside(t *sched.Task) int64 {
 	case !polls && !o.mayCloseOutside:
 		return timers.Never
 	case t.Stage() != nil:
-		if b, a := o.bucket, o.channel; o.mayCloseOutside && o.stop == nil {
+		if b, a := o.bucket, o.channel; o.mayCloseOutside && o.stop == nil && !stageState.scene.made[a] {
 			o.stop = t.WhenDone(doneWith{context.Background(), channelAt[struct{}](a)}, func() {
 				b.object.Lock()
 				b.wakeAll(sched.Current(), a)
@@ -74,6 +75,15 @@ func (o *operation) watchOutside(t *sched.Task) int64 {
 	}
 	o.pause = min(max(o.pause+o.pause/4, firstLook), longestPoll)
 	return timers.After(t.Now(), o.pause)
+}
+
+// Made returns c, which the program has just made. A stage looks at the channels that it
+// watches after every step, and need not watch this one.
+func Made[C any](c C) C {
+	if s := currentScene(); s != nil {
+		s.made[*(*address)(unsafe.Pointer(&c))] = true
+	}
+	return c
 }
 
 type doneWith struct {

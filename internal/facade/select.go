@@ -61,6 +61,13 @@ func (s *Selection) Wait() int { return s.run(true) }
 func (s *Selection) Poll() int { return s.run(false) }
 
 func (s *Selection) run(block bool) int {
+	if !staged && s.task.Group() != nil {
+		// Each case counts as an operation. Otherwise a run of selects looks coarse enough
+		// to be worth sharing between processors, which then fight over its channels.
+		for range s.cases {
+			s.task.Point(s.why)
+		}
+	}
 	chosen, verdict := s.wait.Run(s.why, block)
 	kept := false
 	for i, c := range s.cases {

@@ -28,7 +28,8 @@ var (
 type scene struct {
 	run     *trial.Run
 	buckets map[address]*bucket
-	ranks   map[address]int // see Key
+	made    map[address]bool // see Made
+	ranks   map[address]int  // see Key
 	pools   map[*Pool][]any
 	loops   uint32
 	origin  time.Time // when the stage's clock read zero
@@ -49,7 +50,7 @@ func beginScene(run *trial.Run) {
 	defer stageState.Unlock()
 	stageState.scene = &scene{
 		run: run, origin: ordinaryMoment,
-		buckets: map[address]*bucket{}, ranks: map[address]int{}, pools: map[*Pool][]any{},
+		buckets: map[address]*bucket{}, made: map[address]bool{}, ranks: map[address]int{}, pools: map[*Pool][]any{},
 	}
 }
 

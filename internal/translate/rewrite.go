@@ -35,6 +35,7 @@ type rewriter struct {
 	gmp    string // the facade's name here, and the start of every name that we declare
 
 	inSelect   map[ast.Node]bool // operations that their select has dealt with
+	commaOK    map[ast.Expr]bool
 	swapped    map[*ast.Ident]bool
 	appendix   []string // declarations to add
 	hasTests   bool
@@ -47,7 +48,7 @@ func rewrite(pkg *checked, syntax *ast.File, source []byte, m mode) ([]byte, err
 	r := &rewriter{
 		editor:  editor{file: pkg.fset.File(syntax.FileStart), source: source},
 		checked: pkg, mode: m, syntax: syntax, gmp: "_gmp",
-		inSelect: map[ast.Node]bool{}, swapped: map[*ast.Ident]bool{},
+		inSelect: map[ast.Node]bool{}, commaOK: map[ast.Expr]bool{}, swapped: map[*ast.Ident]bool{},
 	}
 	for bytes.Contains(source, []byte(r.gmp)) || pkg.types.Scope().Lookup(r.gmp) != nil {
 		r.gmp += "_"
@@ -92,6 +93,11 @@ func (r *rewriter) visit(n ast.Node) bool {
 		r.gotoStmt(n)
 	case *ast.AssignStmt:
 		r.insertions(n.Lhs...)
+		r.commaOK[ast.Unparen(n.Rhs[0])] = len(n.Lhs) > len(n.Rhs)
+	case *ast.ValueSpec:
+		if len(n.Values) == 1 {
+			r.commaOK[ast.Unparen(n.Values[0])] = len(n.Names) > 1
+		}
 	case *ast.IncDecStmt:
 		r.insertions(n.X)
 	case *ast.CompositeLit:

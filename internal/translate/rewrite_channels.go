@@ -34,15 +34,15 @@ func (r *rewriter) mayBeLibrarys(c ast.Expr) bool {
 	elem := types.Unalias(channel.Elem())
 	_, generic := elem.(*types.TypeParam)
 	return channel.Dir() == types.RecvOnly &&
-		(generic || isNamed(elem, "time", "Time") || types.Identical(elem, types.NewStruct(nil, nil)))
+		(generic || isNamed(elem, "time", "Time") || isEmptyStruct(elem))
 }
 
 func (r *rewriter) receive(e *ast.UnaryExpr) {
-	results, commaOK := r.info.TypeOf(e).(*types.Tuple)
+	results, _ := r.info.TypeOf(e).(*types.Tuple) // nil also if cgo hides the element's type
 	switch {
-	case !commaOK:
+	case !r.commaOK[e]:
 		r.replaceNode(e, r.from(e.X, "Recv")...)
-	case types.AssignableTo(types.Typ[types.Bool], results.At(1).Type()):
+	case results == nil || types.AssignableTo(types.Typ[types.Bool], results.At(1).Type()):
 		r.replaceNode(e, r.from(e.X, "RecvOK")...)
 	default:
 		r.replaceNode(e, append([]piece{text("<-")}, r.from(e.X, "Relay")...)...)
@@ -62,6 +62,8 @@ func (r *rewriter) builtinCall(call *ast.CallExpr) {
 	case name == "close":
 		r.replaceNode(call.Fun, text("%s.Close", r.gmp))
 	case channel == nil:
+	case name == "make" && r.mode != scheduled && isEmptyStruct(channel.Elem()):
+		r.wrap(call, "Made", "")
 	case name == "len" && channel.Dir() == types.SendOnly:
 		r.replaceNode(call, text("%s.To(", r.gmp), whole(c), text(").Len()"))
 	case name == "len":

@@ -61,6 +61,8 @@ func isNamed(t types.Type, path, name string) bool {
 	return ok && n.Obj().Name() == name && n.Obj().Pkg() != nil && n.Obj().Pkg().Path() == path
 }
 
+func isEmptyStruct(t types.Type) bool { return types.Identical(t, types.NewStruct(nil, nil)) }
+
 func isPointer(t types.Type) bool { return len(termsOf[*types.Pointer](t)) > 0 }
 
 func isPackageLevel(o types.Object) bool { return o.Pkg() != nil && o.Parent() == o.Pkg().Scope() }

@@ -49,7 +49,7 @@ func TestDeadlockKernels(t *testing.T) {
 
 	var mu sync.Mutex
 	var schedules []int
-	each(s.gmpTest(dir, "--schedules", "1000", "-timeout", "4m"), func(r testResult) {
+	each(s.gmpTest(dir, "--schedules", "1000", "--for", "5s", "-timeout", "4m"), func(r testResult) {
 		found, token := finding.FindStringSubmatch(r.output), replayToken.FindStringSubmatch(r.output)
 		if found == nil || token == nil {
 			s.tally(r.name, r.output)

@@ -20,7 +20,7 @@ var enabled = flag.Bool("suites", false, "run the outside suites")
 
 // A suite runs the gmp command, and holds its results against the list of exceptions.
 type suite struct {
-	*testing.T
+	testing.TB
 	gmp, goroot string
 
 	mu         sync.Mutex
@@ -29,13 +29,18 @@ type suite struct {
 	total      int
 }
 
+func newSuite(t testing.TB) *suite {
+	s := &suite{TB: t, gmp: filepath.Join(t.TempDir(), "gmp.exe"), exceptions: map[string]string{}}
+	s.must("", "go", "build", "-o", s.gmp, "github.com/gmp/gmp/cmd/gmp")
+	s.goroot = strings.TrimSpace(s.must("", "go", "env", "GOROOT"))
+	return s
+}
+
 func begin(t *testing.T, name string) *suite {
 	if !*enabled {
 		t.Skip("slow: run with -suites")
 	}
-	s := &suite{T: t, gmp: filepath.Join(t.TempDir(), "gmp.exe"), exceptions: map[string]string{}}
-	s.must("", "go", "build", "-o", s.gmp, "github.com/gmp/gmp/cmd/gmp")
-	s.goroot = strings.TrimSpace(s.must("", "go", "env", "GOROOT"))
+	s := newSuite(t)
 	for line := range strings.Lines(s.read("testdata/exceptions.txt")) {
 		if fields := strings.Split(line, " | "); fields[0] == name {
 			s.exceptions[fields[1]] = fields[2]
