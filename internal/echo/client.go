@@ -29,7 +29,7 @@ type connection struct {
 
 // connect adds n connections, each of which has been answered once.
 func (s *session) connect(n int) error {
-	server, err := s.ask(question{})
+	server, err := s.Ask(question{})
 	if err != nil {
 		return err
 	}

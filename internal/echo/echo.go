@@ -120,7 +120,7 @@ func (plan Plan) measureBusy(n int, progress measure.Progress) (rows []BusyRow, 
 }
 
 func (s *session) takeTurn(window time.Duration) (t turn, err error) {
-	before, err := s.ask(question{})
+	before, err := s.Ask(question{})
 	if err != nil {
 		return t, err
 	}
@@ -130,7 +130,7 @@ func (s *session) takeTurn(window time.Duration) (t turn, err error) {
 		return t, err
 	}
 	elapsed, n := time.Since(start), time.Duration(len(latencies))
-	after, err := s.ask(question{})
+	after, err := s.Ask(question{})
 	slices.Sort(latencies)
 	return turn{(after.CPU - before.CPU) / n, elapsed / n, latencies[n/2], latencies[n*99/100]}, err
 }
@@ -141,13 +141,13 @@ func (plan Plan) measureIdle(server Server) (row IdleRow, err error) {
 		return row, err
 	}
 	defer func() { err = errors.Join(err, s.stop()) }()
-	before, err := s.ask(question{Weigh: true})
+	before, err := s.Ask(question{Weigh: true})
 	if err != nil {
 		return row, err
 	}
 	if err := s.connect(plan.Idle); err != nil {
 		return row, err
 	}
-	after, err := s.ask(question{Weigh: true})
+	after, err := s.Ask(question{Weigh: true})
 	return IdleRow{server.Name, plan.Idle, float64(after.Bytes-before.Bytes) / float64(plan.Idle), after.Machines}, err
 }

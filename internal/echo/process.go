@@ -1,13 +1,10 @@
 package echo
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"time"
 
@@ -37,20 +34,7 @@ func Serve(servers []Server, name string, in io.Reader, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	for questions := json.NewDecoder(in); questions.More(); {
-		var q question
-		if err := questions.Decode(&q); err != nil {
-			return fmt.Errorf("reading a question: %w", err)
-		}
-		s, err := started.status(q)
-		if err == nil {
-			err = json.NewEncoder(out).Encode(s)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return measure.AnswerEach(in, out, started.status)
 }
 
 // fail ends a server's process, so that the client does not wait for it.
@@ -64,10 +48,7 @@ func (started Started) status(q question) (s status, err error) {
 		s.Machines = started.Runtime.Stats().Machines
 	}
 	if q.Weigh {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&m)
-		s.Bytes = int64(m.HeapAlloc + m.StackInuse)
+		s.Bytes = measure.LiveBytes()
 	}
 	s.CPU, err = measure.CPUTime()
 	return s, err
@@ -75,10 +56,8 @@ func (started Started) status(q question) (s status, err error) {
 
 // A session is the client's end of a server's process, and its connections to it.
 type session struct {
-	process   *exec.Cmd
-	questions io.WriteCloser
-	answers   *json.Decoder
-	conns     []*connection
+	*measure.Child[question, status]
+	conns []*connection
 }
 
 func (plan Plan) start(server Server) (s *session, err error) {
@@ -86,31 +65,15 @@ func (plan Plan) start(server Server) (s *session, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s = &session{process: exec.Command(self, append(slices.Clip(plan.ServeArgs), server.Name)...)}
-	s.process.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", plan.Procs), fmt.Sprint("GMPMAXPROCS=", plan.Procs))
-	s.process.Stderr = os.Stderr
-	if s.questions, err = s.process.StdinPipe(); err != nil {
-		return nil, err
-	}
-	answers, err := s.process.StdoutPipe()
-	s.answers = json.NewDecoder(answers)
-	if err != nil {
-		return nil, err
-	}
-	return s, s.process.Start()
-}
-
-func (s *session) ask(q question) (answer status, err error) {
-	if err := errors.Join(json.NewEncoder(s.questions).Encode(q), s.answers.Decode(&answer)); err != nil {
-		return answer, fmt.Errorf("the server's process failed: %w", err)
-	}
-	return answer, nil
+	cmd := exec.Command(self, append(slices.Clip(plan.ServeArgs), server.Name)...)
+	cmd.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", plan.Procs), fmt.Sprint("GMPMAXPROCS=", plan.Procs))
+	child, err := measure.StartChild[question, status](cmd)
+	return &session{Child: child}, err
 }
 
 func (s *session) stop() error {
 	for _, c := range s.conns {
 		c.close()
 	}
-	s.questions.Close()
-	return s.process.Wait()
+	return s.Stop()
 }

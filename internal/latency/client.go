@@ -2,19 +2,18 @@ package latency
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"net"
 	"net/http"
-	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/gmp/gmp/internal/measure"
 )
 
 const (
@@ -37,50 +36,14 @@ type burst struct {
 	Rate   int
 }
 
-// A client is the parent's end of the client process.
-type client struct {
-	cmd     *exec.Cmd
-	bursts  io.WriteCloser
-	replies *json.Decoder
-}
-
-func startClient(cmd *exec.Cmd) (*client, error) {
-	in, err := cmd.StdinPipe()
-	if err != nil {
-		return nil, err
-	}
-	out, err := cmd.StdoutPipe()
-	if err != nil {
-		return nil, err
-	}
-	cmd.Stderr = os.Stderr
-	return &client{cmd, in, json.NewDecoder(out)}, cmd.Start()
-}
-
-func (c *client) send(b burst) (latencies []time.Duration, err error) {
-	if err = json.NewEncoder(c.bursts).Encode(b); err == nil {
-		err = c.replies.Decode(&latencies)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the client process failed: %w", err)
-	}
-	return latencies, nil
-}
-
-func (c *client) stop() error { return errors.Join(c.bursts.Close(), c.cmd.Wait()) }
-
 // ServeClient is the client process: it sends each burst that it reads from in,
 // to loopback only, until in ends.
 func ServeClient(in io.Reader, out io.Writer) error {
 	runtime.GOMAXPROCS(1) // spinning threads would take time from the server
 	var pool [connections]connection
-	for bursts := json.NewDecoder(in); bursts.More(); {
-		var b burst
-		if err := bursts.Decode(&b); err != nil {
-			return fmt.Errorf("reading a burst: %w", err)
-		}
+	return measure.AnswerEach(in, out, func(b burst) ([]time.Duration, error) {
 		if b.Rate < 1 || b.Rate > MaxRate || b.Window <= 0 || b.Window > MaxWindow {
-			return fmt.Errorf("a burst of %d requests a second for %v is out of bounds", b.Rate, b.Window)
+			return nil, fmt.Errorf("a burst of %d requests a second for %v is out of bounds", b.Rate, b.Window)
 		}
 		var latencies [connections][]time.Duration
 		var errs [connections]error
@@ -90,14 +53,8 @@ func ServeClient(in io.Reader, out io.Writer) error {
 			senders.Go(func() { latencies[i], errs[i] = pool[i].send(b, start, i) })
 		}
 		senders.Wait()
-		if err := errors.Join(errs[:]...); err != nil {
-			return err
-		}
-		if err := json.NewEncoder(out).Encode(slices.Concat(latencies[:]...)); err != nil {
-			return err
-		}
-	}
-	return nil
+		return slices.Concat(latencies[:]...), errors.Join(errs[:]...)
+	})
 }
 
 // A connection speaks HTTP directly: http.Client would add its own goroutines'

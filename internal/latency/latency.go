@@ -67,16 +67,16 @@ func Measure(plan Plan, clientCommand *exec.Cmd, progress measure.Progress) (_ *
 	})}
 	go server.Serve(listener)
 	defer server.Close()
-	c, err := startClient(clientCommand)
+	c, err := measure.StartChild[burst, []time.Duration](clientCommand)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, c.stop()) }()
+	defer func() { err = errors.Join(err, c.Stop()) }()
 
 	burst := burst{Port: listener.Addr().(*net.TCPAddr).Port, Window: plan.Window, Rate: plan.Rate}
 	warmUp := burst
 	warmUp.Window = connections * time.Second / time.Duration(plan.Rate)
-	if _, err := c.send(warmUp); err != nil {
+	if _, err := c.Ask(warmUp); err != nil {
 		return nil, err
 	}
 	loads := backgrounds(runtime.GOMAXPROCS(0))
@@ -93,7 +93,7 @@ func Measure(plan Plan, clientCommand *exec.Cmd, progress measure.Progress) (_ *
 		for i, load := range loads {
 			t := &tallies[i]
 			bytes, elapsed, err := load.during(workers[i], func() error {
-				latencies, err := c.send(burst)
+				latencies, err := c.Ask(burst)
 				t.latencies = append(t.latencies, latencies...)
 				return err
 			})

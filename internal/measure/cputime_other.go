@@ -7,6 +7,7 @@ import (
 	"time"
 )
 
-func processCPUTime() (time.Duration, error) {
+// CPUTime returns the user and system time of this process so far.
+func CPUTime() (time.Duration, error) {
 	return 0, errors.New("CPU time can be measured only on Unix")
 }

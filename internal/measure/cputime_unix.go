@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-func processCPUTime() (time.Duration, error) {
+// CPUTime returns the user and system time of this process so far.
+func CPUTime() (time.Duration, error) {
 	var usage syscall.Rusage
 	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
 		return 0, err

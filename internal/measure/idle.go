@@ -42,12 +42,12 @@ func watchIdle(window time.Duration) (_ *IdleReport, err error) {
 	}
 	time.Sleep(window / 10) // Spinning down is the end of the work, not idleness.
 
-	before, err := processCPUTime()
+	before, err := CPUTime()
 	if err != nil {
 		return nil, err
 	}
 	time.Sleep(window)
-	after, err := processCPUTime()
+	after, err := CPUTime()
 	if err != nil {
 		return nil, err
 	}

@@ -5,21 +5,18 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/workload"
 )
 
-const (
-	// defaultMaxMachines is what a zero gmp.Config.MaxMachines stands for.
-	defaultMaxMachines = 10_000
-	// longestSerialWait is the most blocking that is worth sitting through on one thread.
-	longestSerialWait = 5 * time.Second
-)
+// longestSerialWait is the most blocking that is worth sitting through on one thread.
+const longestSerialWait = 5 * time.Second
 
 // reasonToSkip says why policy cannot meet a demand, or returns "" if it can.
 func reasonToSkip(policy gmp.Policy, d workload.Demand) string {
 	switch {
-	case policy == gmp.KernelThreads && d.LiveTasks > defaultMaxMachines:
-		return fmt.Sprintf("up to %d live tasks would each need a thread, and the limit is %d", d.LiveTasks, defaultMaxMachines)
+	case policy == gmp.KernelThreads && d.LiveTasks > sched.DefaultMaxMachines:
+		return fmt.Sprintf("up to %d live tasks would each need a thread, and the limit is %d", d.LiveTasks, sched.DefaultMaxMachines)
 	case policy == gmp.UserThreads && d.Blocked > longestSerialWait:
 		return fmt.Sprintf("its one thread would sit through every blocking call in turn, for %s", formatDuration(d.Blocked))
 	}

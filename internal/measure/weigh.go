@@ -58,12 +58,12 @@ func weigh(r weighRequest) (w Weight, err error) {
 }
 
 func weighProgram(size int, program func(atPeak func()) (count int, err error)) (w Weight, err error) {
-	before := liveBytes()
+	before := LiveBytes()
 	var weighing time.Duration
 	start := time.Now()
 	count, err := program(func() {
 		paused := time.Now()
-		w.Bytes = liveBytes() - before
+		w.Bytes = LiveBytes() - before
 		weighing = time.Since(paused)
 	})
 	w.Time = time.Since(start) - weighing
@@ -73,7 +73,8 @@ func weighProgram(size int, program func(atPeak func()) (count int, err error)) 
 	return w, err
 }
 
-func liveBytes() int64 {
+// LiveBytes returns the heap and stacks that are in use.
+func LiveBytes() int64 {
 	// It takes two collections to empty a sync.Pool.
 	runtime.GC()
 	runtime.GC()

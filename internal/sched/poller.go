@@ -1,7 +1,9 @@
 package sched
 
 import (
+	"context"
 	"runtime"
+	"runtime/pprof"
 	"sync"
 	"time"
 
@@ -53,11 +55,6 @@ func (m *machine) poll(now int64) {
 		m.wakeSockets(rt.poller.Load().Poll(p.batch), now)
 	}
 }
-
-// socketService is the time allowed for each socket that a poll found, before a busy
-// processor polls again. Until then the rest wait in the kernel, which keeps them in
-// order. Measured: about what a read and a write take.
-const socketService = 20 * microsecond
 
 // pollIfDue is poll for a processor that has other work.
 func (m *machine) pollIfDue(now int64) {
@@ -145,6 +142,7 @@ func openGuestPoller() (*poller, error) {
 }
 
 func serveGuests(pl *poller) {
+	pprof.SetGoroutineLabels(context.Background())
 	batch := new(pollBatch)
 	for {
 		if pl.Watched() == 0 && closeGuestPoller(pl) {

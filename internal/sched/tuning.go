@@ -19,6 +19,10 @@ const (
 	visitInterval = 100 * microsecond
 	// visitWidth is how many other processors one visit checks. Guessed.
 	visitWidth = 4
+	// socketService is the time allowed for each socket that a poll found, before a
+	// busy processor polls again. Until then the rest wait in the kernel, which keeps
+	// them in order. Measured: about what a read and a write take.
+	socketService = 20 * microsecond
 	// timerBatch bounds the timers fired under one hold of their lock. Guessed.
 	timerBatch = 64
 )
