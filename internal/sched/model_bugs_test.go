@@ -105,7 +105,7 @@ var bugs = []bug{
 // TestModelCatchesBugs shows that the checks can fail.
 func TestModelCatchesBugs(t *testing.T) {
 	if fast, _ := engine.Choose(); !fast {
-		t.Skip("the scenarios are written for the fast engine")
+		t.Skip("some of the bugs are in what only the fast engine does")
 	}
 	binary := buildWithBugs(t)
 	for _, b := range bugs {

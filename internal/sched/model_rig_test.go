@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/gmp/gmp/internal/engine"
 	"github.com/gmp/gmp/internal/modelcheck"
 	"github.com/gmp/gmp/internal/timers"
 	"github.com/gmp/gmp/internal/trace"
@@ -64,7 +65,6 @@ func newRig(procs int) *Rig {
 	})
 	r.rt.seeds = rand.New(rand.NewPCG(1, 1))
 	r.rt.SetProcs(procs)
-	r.rt.threads.Store(int32(procs))
 	for _, p := range r.rt.processors() {
 		p.laneOf(r.rt.root)
 	}
@@ -97,27 +97,44 @@ func (r *Rig) Submit(g *Group, name string, body func()) {
 }
 
 // Park starts a task during the set-up, and lets it run until it waits.
-func (r *Rig) Park(name string, body func()) {
-	r.Submit(r.rt.root, name, body)
+func (r *Rig) Park(name string, body func()) (t *Task) {
+	r.Submit(r.rt.root, name, func() {
+		t = Current()
+		body()
+	})
 	modelcheck.Settle()
+	return t
 }
 
 // Hold starts a task that keeps a processor until the race begins, and then runs
 // body as fine-grained work, which takes the shortcuts.
-func (r *Rig) Hold(name string, body func()) (t *Task) {
-	r.Park(name, func() {
-		t = Current()
+func (r *Rig) Hold(name string, body func()) *Task {
+	return r.Park(name, func() {
 		modelcheck.AwaitRace()
-		t.m.stride, t.m.fuel, t.m.coarse = maxStride, maxStride, 0
+		m := Current().m
+		m.stride, m.fuel, m.coarse = maxStride, maxStride, 0
 		body()
 	})
-	return t
 }
 
 // AddStacks gives each processor an idle stack.
 func (r *Rig) AddStacks() {
 	for _, p := range r.rt.processors() {
 		p.addStack()
+	}
+}
+
+// Retire returns the monitor's part in ending an idle stack of t's processor. It tries
+// once, since retireStacks tries again without a Backoff, and so would never give way.
+func (r *Rig) Retire(t *Task, retired *bool) func() {
+	p := t.m.p
+	idle := p.takeStack()
+	return func() {
+		var retirement engine.Retirement
+		r.rt.stopTheWorld(func() { *retired = retirement.Add(&idle.stack) })
+		if retirement.Run(); !*retired {
+			r.rt.stacks.put([]*Task{idle})
+		}
 	}
 }
 

@@ -94,6 +94,20 @@ func TestModelSubmitAgainstSleep(t *testing.T) {
 		return howFound(r, 2)
 	}, "after a wake", "before the sleep")
 
+	sched.Model(t, "to a group that is at its limit", 2, func(r *sched.Rig) string {
+		g, _ := r.Root().Runtime().NewGroup(nil, "other", sched.Limits{Weight: sched.DefaultWeight, MaxProcs: 1})
+		r.Submit(g, "last", modelcheck.AwaitRace)
+		modelcheck.Race(func() { r.Submit(g, "new", nothing) })
+		return howFound(r, 1)
+	}, "after a wake", "before the sleep")
+
+	sched.Model(t, "as a processor is taken out of use", 2, func(r *sched.Rig) string {
+		r.Hold("last", func() { r.Root().Runtime().SetProcs(1) })
+		r.Hold("parent", func() { gmp.Go(r.Task("child", nothing)) })
+		modelcheck.Race()
+		return either(r.Counts().Steals > 0, "stolen", "not stolen")
+	}, "stolen", "not stolen")
+
 	sched.Model(t, "during shutdown", 1, func(r *sched.Rig) string {
 		r.Park("earlier", nothing)
 		var err error
@@ -134,17 +148,25 @@ func TestModelParkAgainstReady(t *testing.T) {
 		return outcome
 	}, "stayed", "moved")
 
-	sched.Model(t, "locked to its thread", 1, func(r *sched.Rig) string {
+	sched.Model(t, "two at once", 2, func(r *sched.Rig) string {
 		c := gmp.NewChan[int](0)
-		r.Hold("receiver", func() {
-			runtime.LockOSThread()
-			defer runtime.UnlockOSThread()
-			recv(c, 1)
-			expect("whether it holds a processor", sched.Current().HoldsProcessor(), true)
+		r.Park("parked", func() { recv(c, 0) })
+		r.Hold("parking", func() { recv(c, 0) })
+		r.Hold("closer", c.Close)
+		modelcheck.Race()
+		return either(r.Counts().Steals > 0, "stolen", "not stolen")
+	}, "stolen", "not stolen")
+
+	sched.Model(t, "in a Join", 2, func(r *sched.Rig) string {
+		r.Hold("thief's last", nothing)
+		r.Hold("parent", func() {
+			var ended bool
+			gmp.Join(nothing, r.Task("second", func() { ended = true }))
+			expect("whether the second half has ended", ended, true)
 		})
-		modelcheck.Race(func() { c.Send(1) })
-		return either(r.Counts().Handoffs > 0, "parked", "did not park")
-	}, "parked", "did not park")
+		modelcheck.Race()
+		return either(r.Counts().Steals > 0, "stolen", "not stolen")
+	}, "stolen", "not stolen")
 
 	sched.Model(t, "shortcuts and a thief of the next slot", 2, func(r *sched.Rig) string {
 		r.Hold("thief's last", nothing)
@@ -152,6 +174,11 @@ func TestModelParkAgainstReady(t *testing.T) {
 		modelcheck.Race()
 		return either(r.Counts().Steals > 0, "stolen", "not stolen")
 	}, "stolen", "not stolen")
+
+	if gmp.Engine() != "fast" {
+		t.Log("the other scenarios need the fast engine")
+		return
+	}
 
 	sched.Model(t, "shortcuts and a thief of a child", 2, func(r *sched.Rig) string {
 		c := gmp.NewChan[int](0)
@@ -164,6 +191,33 @@ func TestModelParkAgainstReady(t *testing.T) {
 		modelcheck.Race()
 		return either(r.Counts().Steals > 0, "stolen", "not stolen")
 	}, "stolen", "not stolen")
+
+	sched.Model(t, "locked to its thread", 1, func(r *sched.Rig) string {
+		c := gmp.NewChan[int](0)
+		r.Hold("receiver", func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			recv(c, 1)
+			expect("whether it holds a processor", sched.Current().HoldsProcessor(), true)
+		})
+		modelcheck.Race(func() { c.Send(1) })
+		return either(r.Counts().Handoffs > 0, "parked", "did not park")
+	}, "parked", "did not park")
+
+	sched.Model(t, "as an idle stack is retired", 1, func(r *sched.Rig) string {
+		c := gmp.NewChan[int](0)
+		child := gmp.NewChan[int](0)
+		r.Park("receiver", func() { recv(c, 1) })
+		sender := r.Park("sender", func() {
+			gmp.Go(r.Task("child", child.Close)) // its stack is the one to retire
+			child.Recv()
+			modelcheck.AwaitRace()
+			c.Send(1)
+		})
+		var retired bool
+		modelcheck.Race(r.Retire(sender, &retired))
+		return either(retired, "retired", "put off")
+	}, "retired", "put off")
 }
 
 // pingPong sets up two tasks on one processor. The one that it returns will ready the
@@ -212,6 +266,13 @@ func TestModelHandOffAgainstReturn(t *testing.T) {
 
 	sched.Model(t, "as it takes the shortcuts", 1, func(r *sched.Rig) string {
 		modelcheck.Race(r.HandOff(pingPong(r)))
+		return handedOff(r)
+	}, "handed off", "too late")
+
+	sched.Model(t, "as it yields", 1, func(r *sched.Rig) string {
+		task := r.Hold("yielder", gmp.Yield)
+		r.Submit(r.Root(), "queued", nothing)
+		modelcheck.Race(r.HandOff(task))
 		return handedOff(r)
 	}, "handed off", "too late")
 
