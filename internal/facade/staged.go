@@ -123,8 +123,13 @@ func uncontrolled(function string) {
 	if s := sched.Current().Stage(); s != nil {
 		s.Intrude(fmt.Sprintf("calls %s at %s", function, trial.Site(trial.Callers())))
 		sched.Enter(sched.OpBlock, nil)
+	} else {
+		earlierCall.CompareAndSwap(nil, &function)
 	}
 }
+
+// earlierCall is such a call that was made off the stage, as by TestMain.
+var earlierCall atomic.Pointer[string]
 
 // Outside returns f, which is about to be called, and which a schedule cannot control.
 func Outside[F any](name string, f F) F {

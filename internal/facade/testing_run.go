@@ -24,7 +24,7 @@ var testSettings = func() *harness.Settings {
 func Test(t *testing.T, f func(*T)) {
 	switch {
 	case testSettings == nil:
-		runPlainly(t, f)
+		runPlainly(t, f, harness.OwnFilter())
 	case testSettings.IsWorker():
 		exitOn(testSettings.Work(performer{t, f}))
 	default:
@@ -33,9 +33,9 @@ func Test(t *testing.T, f func(*T)) {
 }
 
 // runPlainly runs a test once, on the real scheduler.
-func runPlainly(t *testing.T, f func(*T)) {
+func runPlainly(t *testing.T, f func(*T), filter harness.Filter) {
 	record := new(harness.Record)
-	performer{t, f}.unstaged(record, &performance{filter: harness.OwnFilter()})
+	performer{t, f}.unstaged(record, &performance{filter: filter})
 	if record.Play(t, false); record.Skipped {
 		t.SkipNow()
 	}
@@ -68,6 +68,13 @@ func (p performer) unstaged(record *harness.Record, shared *performance) {
 	t := p.root(record, shared)
 	Go(func() { t.perform(p.f) })
 	From(t.ended).Recv()
+}
+
+func (performer) Outside() string {
+	if function := earlierCall.Load(); function != nil {
+		return *function + " was called before it began"
+	}
+	return ""
 }
 
 func (performer) Dump() string {
@@ -199,7 +206,8 @@ func TestingRunTests(match func(pattern, name string) (bool, error), tests []Int
 	uncontrolled("testing.RunTests")
 	var native []testing.InternalTest
 	for _, test := range tests {
-		native = append(native, testing.InternalTest{Name: test.Name, F: func(t *testing.T) { runPlainly(t, test.F) }})
+		run := func(t *testing.T) { runPlainly(t, test.F, harness.Filter{}) }
+		native = append(native, testing.InternalTest{Name: test.Name, F: run})
 	}
 	return testing.RunTests(match, native)
 }
@@ -225,7 +233,7 @@ func Fuzzer(f interface{ Fuzz(any) }) func(any) {
 		f.Fuzz(reflect.MakeFunc(reflect.FuncOf(params, nil, false), func(args []reflect.Value) []reflect.Value {
 			runPlainly(args[0].Interface().(*testing.T), func(t *T) {
 				v.Call(append([]reflect.Value{reflect.ValueOf(t)}, args[1:]...))
-			})
+			}, harness.OwnFilter())
 			return nil
 		}).Interface())
 	}

@@ -160,8 +160,8 @@ func (c *coordinator) judge(first int, found result) (o outcome, settled bool) {
 		switch {
 		case r.Verdict == trial.Uncontrolled:
 			return c.unstaged(r.Detail), true
-		case r.Offspring:
-			return c.unstaged("the standard library started goroutines for it"), true
+		case r.Outside != "" && r.Verdict > trial.Skipped:
+			return c.unstaged(fmt.Sprintf("a schedule ended in %q, but %s", r.Verdict, r.Outside)), true
 		case r.Verdict == trial.Leaked && !c.leaksAgain(found.Token):
 			c.remarks = append(c.remarks, "leaks are not checked, since it starts a goroutine that a second run does not")
 			c.care, c.allowLeaks = max(c.care, isolated), true

@@ -43,7 +43,7 @@ type result struct {
 	Strategy, Detail          string
 	Story, Token              string
 	Trace                     []byte
-	Offspring                 bool
+	Outside                   string // see Performer
 	Record                    *Record
 
 	output  []byte // of the test, and not of package testing or TestMain
@@ -56,12 +56,14 @@ const (
 	outputEnds   = "\x00gmp: output ends\n"
 )
 
-// A Performer runs a test. Its methods return when the test has.
+// A Performer runs a test.
 type Performer interface {
 	// OnStage is called as the first task of a schedule.
 	OnStage(*trial.Run, *Record)
 	// Unstaged runs the test on the real scheduler, under random delays.
 	Unstaged(*Record)
+	// Outside says why a failure on the stage may not be the test's fault, if it may not.
+	Outside() string
 	// Dump describes the tasks of an unstaged run. It is called from elsewhere.
 	Dump() string
 }
@@ -125,7 +127,10 @@ func (s *Settings) runStaged(p Performer) (r result, err error) {
 	defer Records.Unlock()
 	r = result{
 		Verdict: report.Verdict, Instead: report.Instead, Schedules: report.Schedules, Steps: report.Steps, Running: report.Running,
-		Strategy: report.Strategy, Detail: report.Detail, Offspring: report.Offspring, Record: record,
+		Strategy: report.Strategy, Detail: report.Detail, Outside: p.Outside(), Record: record,
+	}
+	if report.Offspring {
+		r.Outside = "the standard library started goroutines for it"
 	}
 	if report.Token != nil {
 		r.Token = report.Token.String()

@@ -126,7 +126,7 @@ func (c *Command) translated(env goEnv, p *program, patterns []string) error {
 		return err
 	}
 	if c.verb == Test {
-		return c.test(dir, slices.Concat([]string{"test", "-count=1"}, patterns, ours, []string{"-vet=off"}, c.flags, c.rest))
+		return c.test(dir, slices.Concat([]string{"test", "-count=1"}, patterns, c.flags, ours, []string{"-vet=off"}, c.rest))
 	}
 	return c.goCommand(slices.Concat([]string{string(c.verb)}, c.flags, ours, patterns, c.rest))
 }

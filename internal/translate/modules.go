@@ -31,7 +31,7 @@ func (o *overlay) supplyModules(p *program, translated map[string]*packages.Modu
 		return err
 	}
 	var replacements []replacement
-	if p.isVendored() {
+	if p.isVendored(o.env) {
 		if replacements, err = o.unvendor(); err != nil {
 			return err
 		}
@@ -126,8 +126,11 @@ func replaceAll(f interface {
 }
 
 // isVendored goes by the go command's own decision: a vendored module has no folder.
-func (p *program) isVendored() bool {
-	return slices.ContainsFunc(p.all, func(pkg *packages.Package) bool { return pkg.Module != nil && pkg.Module.Dir == "" })
+func (p *program) isVendored(env goEnv) bool {
+	_, err := os.Stat(filepath.Join(env.vendorDir(), "modules.txt"))
+	return err == nil && (env.inModule() || env.inWorkspace()) && !slices.ContainsFunc(p.all, func(pkg *packages.Package) bool {
+		return pkg.Module != nil && !pkg.Module.Main && pkg.Module.Dir != ""
+	})
 }
 
 // unvendor makes a module of each folder in vendor, where it stands. The go command

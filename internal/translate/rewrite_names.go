@@ -36,16 +36,16 @@ var swaps = map[string][]struct {
 	"testing/synctest": {{explored, "Test Wait"}},
 }
 
-// uncontrolled lists, by package, the prefixes of functions and methods that reach
+// uncontrolled lists, by package, patterns for the functions and methods that reach
 // outside the process or start goroutines of their own. A run that calls one gives up
 // virtual time.
 var uncontrolled = map[string]string{
-	"crypto/tls":        "Dial Listen",
-	"database/sql":      "Open",
-	"net":               "Dial Listen Lookup Pipe",
-	"net/http":          "Get Head ListenAndServe Post ServeTLS TimeoutHandler",
+	"crypto/tls":        "Dial* Listen",
+	"database/sql":      "Open*",
+	"net":               "Dial* Listen* Lookup* Pipe",
+	"net/http":          "Do Get Head ListenAndServe* Post PostForm Serve ServeTLS TimeoutHandler",
 	"net/http/httptest": "NewServer NewTLSServer NewUnstartedServer",
-	"net/rpc":           "Dial NewClient",
+	"net/rpc":           "Dial* NewClient*",
 	"os":                "Pipe StartProcess",
 	"os/exec":           "CombinedOutput Output Run Start",
 	"os/signal":         "NotifyContext",
@@ -75,7 +75,7 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 	}
 	switch {
 	case r.isTest(o):
-		r.replaceNode(id, text("%s", renamedTest(id.Name)))
+		r.replaceNode(id, text("%s", testMethod(id.Name)))
 	case !r.standard[from]:
 	case r.isSwapped(o) && isFunc:
 		swap(strings.ToUpper(o.Pkg().Name()[:1]) + o.Pkg().Name()[1:] + o.Name())
@@ -104,11 +104,12 @@ func isGlobalRandom(o types.Object) bool {
 }
 
 func isUncontrolled(o types.Object) bool {
-	if o.Pkg().Path() == "net/http" && !isPackageLevel(o) { // Header.Get, or a Client that may have a fake transport
-		return strings.HasPrefix(o.Name(), "ListenAndServe")
+	if recv := o.Type().(*types.Signature).Recv(); recv != nil && isNamed(recv.Type(), "net/http", "Header") {
+		return false
 	}
-	return slices.ContainsFunc(strings.Fields(uncontrolled[o.Pkg().Path()]), func(prefix string) bool {
-		return strings.HasPrefix(o.Name(), prefix)
+	return slices.ContainsFunc(strings.Fields(uncontrolled[o.Pkg().Path()]), func(pattern string) bool {
+		matches, _ := path.Match(pattern, o.Name())
+		return matches
 	})
 }
 

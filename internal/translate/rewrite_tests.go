@@ -24,13 +24,16 @@ func (r *rewriter) isTest(o types.Object) bool {
 	return ok && isNamed(p.Elem(), "testing", "T") && strings.HasSuffix(r.fset.PositionFor(f.Pos(), false).Filename, "_test.go")
 }
 
-// renamedTest is exported, since an external test package may call a test.
-func renamedTest(name string) string { return "Explored" + name }
+// A test becomes a method of a type of its own, since some code looks for its name in
+// the stack. The type is exported, because an external test package may call a test.
+func testType(name string) string   { return "Explored" + name }
+func testMethod(name string) string { return testType(name) + "(0)." + name }
 
-// testFunc gives go test, which needs a real testing.T, a function of the old name.
+// testFunc gives go test, which needs a real testing.T, a function in its place.
 func (r *rewriter) testFunc(f *ast.FuncDecl) {
 	r.hasTests = true
 	name, at := f.Name.Name, r.fset.Position(f.Pos())
-	r.replaceNode(f.Name, text("%s", renamedTest(name)))
-	r.declare(fmt.Sprintf("/*line :%d:1*/ func %s(t *%[3]s_testing.T) { %[3]s.Test(t, %s) }", at.Line, name, r.gmp, renamedTest(name)))
+	r.replaceNode(f.Name, text("(%s) %s", testType(name), name))
+	r.declare(fmt.Sprintf("/*line :%d:1*/ type %s int; func %s(t *%[4]s_testing.T) { %[4]s.Test(t, %s) }",
+		at.Line, testType(name), name, r.gmp, testMethod(name)))
 }

@@ -49,11 +49,16 @@ func begin(t *testing.T, name string) *suite {
 	t.Cleanup(func() {
 		t.Logf("%d of %d pass", s.passed, s.total)
 		for _, name := range slices.Sorted(maps.Keys(s.exceptions)) {
-			t.Errorf("%s is listed as an exception, but did not fail", name)
+			if s.exceptions[name] != sometimes {
+				t.Errorf("%s is listed as an exception, but did not fail", name)
+			}
 		}
 	})
 	return s
 }
+
+// sometimes marks an exception that may pass or fail.
+const sometimes = "sometimes"
 
 // tally notes a result. failure is empty for a pass.
 func (s *suite) tally(name, failure string) {
@@ -65,7 +70,7 @@ func (s *suite) tally(name, failure string) {
 	case failure == "":
 		s.passed++
 		return
-	case !listed || !strings.Contains(failure, expected):
+	case !listed || expected != sometimes && !strings.Contains(failure, expected):
 		s.Errorf("%s: %.3000s", name, failure)
 	}
 	delete(s.exceptions, name)
