@@ -76,7 +76,7 @@ func TestDumpShowsWhatEachTaskWaitsFor(t *testing.T) {
 			`task \d+ in group "root": blocked \[chan receive\] for \S+s\n.*\.receiveNatively\(`,
 			`task \d+ "pinned" in group "root": parked on select for`)
 		if strings.Contains(text, "internal/sched") || strings.Contains(text, "iter.Pull") {
-			t.Error("the stacks show the scheduler's own frames")
+			t.Errorf("the stacks show the scheduler's own frames:\n%s", text)
 		}
 	})
 }
