@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/gmp/gmp/internal/race"
 	"github.com/gmp/gmp/internal/sched"
 )
 
@@ -107,6 +108,7 @@ func (s *Scope) Wait() error {
 		s.ended.Close()
 	}
 	s.ended.Recv()
+	race.Acquire(s)
 	s.stopWatching()
 	s.cancel(nil)
 	s.ending.resume()

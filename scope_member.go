@@ -3,6 +3,7 @@ package gmp
 import (
 	"context"
 
+	"github.com/gmp/gmp/internal/race"
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/wait"
 )
@@ -35,6 +36,9 @@ type memberState struct {
 }
 
 func (s *Scope) newMember(f func(context.Context) error, settled *Chan[struct{}]) *member {
+	if race.Enabled && settled == nil && s.config.Limit == 0 { // a future or a limit promises an order
+		f = s.apart(f)
+	}
 	m := &member{Value: memberState{fn: f, settled: settled}}
 	m.Value.job.Value = jobState{
 		fn: func() { s.runMember(m) },

@@ -21,7 +21,8 @@ func Go(f func()) {
 }
 
 func goFromOutside(f func()) {
-	if Default().Go(f) != nil {
+	// Asking first keeps the queue's lock from ordering callers, for the race detector.
+	if rt := Default(); rt.sched.Closing() || rt.Go(f) != nil {
 		go f()
 	}
 }

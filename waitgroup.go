@@ -2,6 +2,7 @@ package gmp
 
 import (
 	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/race"
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/wait"
 )
@@ -18,6 +19,10 @@ const awaited = 1
 // Add adds delta to the counter. It panics if that makes it negative.
 func (wg *WaitGroup) Add(delta int) {
 	t := sched.Enter(sched.OpWaitGroupAdd, &wg.object)
+	if race.Enabled && delta > 0 { // or what starts next would seem to follow every Done so far
+		race.Hide()
+		defer race.Show()
+	}
 	if state := wg.state.Add(2 * int64(delta)); state == awaited {
 		wg.release(t)
 	} else if state < 0 {

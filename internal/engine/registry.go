@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"github.com/gmp/gmp/internal/race"
 )
 
 // A Key identifies a goroutine on the fast engine: it is an address below 2^48.
@@ -106,7 +108,9 @@ var headers = sync.Pool{New: func() any { return new([32]byte) }}
 // GoroutineID returns the number in the first line of the caller's stack trace.
 func GoroutineID() (id uint64) {
 	buf := headers.Get().(*[32]byte)
-	defer headers.Put(buf)
+	if !race.Enabled { // reuse would order this goroutine before the next
+		defer headers.Put(buf)
+	}
 	for _, c := range bytes.TrimPrefix(buf[:runtime.Stack(buf[:], false)], []byte("goroutine ")) {
 		if c == ' ' {
 			break

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/race"
 	"github.com/gmp/gmp/internal/timers"
 )
 
@@ -44,7 +45,9 @@ func (t *Task) Release() {
 
 func (t *Task) releaseGuest() {
 	t.cleanUp()
-	guests.Put(t)
+	if !race.Enabled { // reuse would order this goroutine before the next
+		guests.Put(t)
+	}
 }
 
 func (t *Task) waitAsGuest() bool {

@@ -1,6 +1,9 @@
 package sched
 
-import "github.com/gmp/gmp/internal/atomics"
+import (
+	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/race"
+)
 
 // An Object is the identity and the lock of something that tasks operate on: a
 // channel, a mutex. A task must not park, or pass a scheduling point, with one locked.
@@ -15,7 +18,9 @@ var ranks atomics.Uint64
 // so that making a channel touches nothing shared.
 func (o *Object) Rank() uint64 {
 	if o.rank.Load() == 0 {
+		race.Hide()
 		o.rank.CompareAndSwap(0, ranks.Add(1))
+		race.Show()
 	}
 	return o.rank.Load()
 }

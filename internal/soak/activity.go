@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/race"
 )
 
 // An activity is a small concurrent program that posts what it does to a ledger.
@@ -101,7 +102,7 @@ func (a *actor) oneIn(n int) bool { return a.rand.IntN(n) == 0 }
 
 // size returns from 1 to most, or to less where switches are slow.
 func (a *actor) size(most int) int {
-	if a.awkward || !a.reusesStacks() {
+	if a.awkward || race.Enabled || !a.reusesStacks() {
 		most = min(most, 4+most/400)
 	}
 	return 1 + a.rand.IntN(most)

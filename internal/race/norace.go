@@ -1,0 +1,12 @@
+//go:build !race
+
+package race
+
+// These are the twins of what race.go declares.
+
+const Enabled = false
+
+func Hide()             {}
+func Show()             {}
+func Release[T any](*T) {}
+func Acquire[T any](*T) {}
