@@ -1,4 +1,5 @@
-// Command gmp measures the gmp scheduler. Run "gmp help" for its subcommands.
+// Command gmp runs and tests ordinary Go on gmp, and measures and shows the scheduler.
+// Run "gmp help" for its subcommands.
 package main
 
 import (
