@@ -32,6 +32,7 @@ func observeWaits(status []uintptr) (_, reason []uintptr, ordinary uint64) {
 		p.way = i / 2
 		ended.Go(func() {
 			p.g = getg()
+			time.Sleep(1) // allocates the goroutine's timer
 			started.Done()
 			atDepth(i%2, ways[p.way])
 		})
@@ -89,7 +90,8 @@ func atDepth(n int, f func()) {
 	f()
 }
 
-// waysToWait returns functions that block until release is called.
+// waysToWait returns functions that block until release is called. They must not
+// allocate, or they could be seen waiting for the collector instead.
 func waysToWait() (ways []func(), release func()) {
 	var (
 		done, never = make(chan struct{}), make(chan struct{})
@@ -149,10 +151,11 @@ func waysToWait() (ways []func(), release func()) {
 	}
 	close(pipes)
 	if len(pipes) == cap(pipes) {
+		buffer := make([]byte, 1) // nothing is ever read into it
 		ways = append(ways, func() {
 			r := <-pipes
 			defer r.Close()
-			r.Read(make([]byte, 1))
+			r.Read(buffer)
 		})
 	}
 	return ways, func() {
