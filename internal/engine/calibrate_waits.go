@@ -32,7 +32,7 @@ func observeWaits(status []uintptr) (_, reason []uintptr, ordinary uint64) {
 		p.way = i / 2
 		ended.Go(func() {
 			p.g = getg()
-			time.Sleep(1) // allocates the goroutine's timer
+			time.Sleep(time.Nanosecond) // allocates the goroutine's timer
 			started.Done()
 			atDepth(i%2, ways[p.way])
 		})

@@ -27,9 +27,9 @@ var (
 	// QueuedTasks have been accepted and have not started. They share one closure.
 	QueuedTasks = Population{
 		Name: "queued tasks",
-		// With one machine, nothing can take the processor from the task that
-		// holds the others back. That is a stall, and on purpose.
-		Config: gmp.Config{Procs: 1, MaxMachines: 1, Logger: slog.New(slog.DiscardHandler)},
+		// This policy has the same queues as the rest, but no hand-off, so one
+		// blocked task holds the others back. That is a stall, and on purpose.
+		Config: gmp.Config{Policy: gmp.UserThreads, Logger: slog.New(slog.DiscardHandler)},
 		OnGMP:  queuedOnGMP,
 	}
 	// ParkedTasks all wait to receive from one channel.
@@ -54,13 +54,12 @@ func populateAsTask(program func(n int, atPeak func()) int) func(*gmp.Runtime, i
 }
 
 func queuedOnGMP(rt *gmp.Runtime, n int, atPeak func()) (int, error) {
-	var released atomic.Bool
-	defer released.Store(true)
-	holding := make(chan struct{})
+	holding, released := make(chan struct{}), make(chan struct{})
+	release := sync.OnceFunc(func() { close(released) })
+	defer release()
 	err := rt.Go(func() {
 		close(holding)
-		for !released.Load() { // Busy, because any wait would free the processor.
-		}
+		<-released
 	})
 	if err != nil {
 		return 0, err
@@ -80,7 +79,7 @@ func queuedOnGMP(rt *gmp.Runtime, n int, atPeak func()) (int, error) {
 	if early := ran.Load(); early > 0 {
 		return 0, fmt.Errorf("%d tasks did not stay in the queue", early)
 	}
-	released.Store(true)
+	release()
 	wg.Wait()
 	return int(ran.Load()), nil
 }
