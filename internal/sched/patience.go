@@ -30,7 +30,7 @@ func (p *patience) judge(now int64) {
 	}
 	lasted := now - p.since
 	if p.since, p.waiting = 0, false; lasted >= goodHaul || lasted >= stealCost+p.ops*fineOp {
-		p.wait = 0
+		p.wait /= 2 // not to zero: an interrupt can make any one haul look good
 		return
 	}
 	p.wait = min(max(2*p.wait, patienceStep), maxPatience)

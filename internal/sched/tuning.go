@@ -75,8 +75,8 @@ const (
 	// A haul is worth stealing if it lasts for goodHaul, or for stealCost and more
 	// than fineOp for each scheduling point in it. Measured.
 	goodHaul  = 400 * microsecond
-	stealCost = 2 * microsecond
-	fineOp    = 300
+	stealCost = 6 * microsecond
+	fineOp    = 500
 	// After one that is not, the thief waits from patienceStep to maxPatience, and
 	// checks every pulseInterval that its victim is still fine-grained. Measured.
 	pulseInterval = 2 * clockInterval
