@@ -56,7 +56,7 @@ func newBenchCommand() *cobra.Command {
 		"`policies` to run, from "+policyNames()+", or all; GMPPOLICY sets the default")
 	flags.IntSliceVar(&f.procs, "procs", []int{runtime.GOMAXPROCS(0)},
 		"`numbers` of processors, and GOMAXPROCS for both sides; GMPMAXPROCS sets the default")
-	flags.IntVar(&f.count, "count", 5, "samples for each cell, after one warm-up")
+	flags.IntVar(&f.count, "count", 4, "samples for each cell, after one warm-up")
 	flags.DurationVar(&f.budget, "budget", 15*time.Second, "stop sampling a cell after this long; 0, or --count alone, means never")
 	flags.IntVar(&f.size, "size", 0, "the exact size of the one workload named, in place of --scale")
 	flags.IntVar(&f.queueSize, "queue-size", 0, "slots in each local run queue (default: the library's)")
