@@ -12,13 +12,20 @@ import (
 // A yield lasts as long as the goroutines that it lets in, and a CPU-bound one
 // takes 10 ms. So that those cannot starve the runtime, a processor then works
 // for as long as its yield took before it yields again.
+//
+// Yields keep out of each other's way. When two overlap, one thread's poll can take
+// both, and the other thread sleeps; it may take a millisecond to get a core again.
 type courtesy struct {
-	next    int64
-	yielder netpoll.Yielder
+	next      int64
+	postponed bool // once only, so that each thread gets its turn
+	yielder   netpoll.Yielder
 }
 
 // busyProcs counts the processors held in every runtime of the process.
 var busyProcs atomics.Int32
+
+// lastYield is when any of them last began to yield.
+var lastYield atomics.Int64
 
 // yieldThread returns the time at which it is done. That time is nobody's. m is
 // in the scheduler.
@@ -32,6 +39,12 @@ func (m *machine) yieldThread(now int64) int64 {
 		c.next = now + yieldInterval
 		return now
 	}
+	if now-lastYield.Load() < yieldSpacing && !c.postponed {
+		c.next, c.postponed = now+yieldSpacing, true
+		return now
+	}
+	c.postponed = false
+	lastYield.Store(now)
 	c.yielder.Yield()
 	after := rt.now()
 	took := after - now

@@ -48,6 +48,8 @@ const (
 	// yieldInterval is how often a busy processor lets Go look at the network.
 	// Measured: a yield costs about 1% of this.
 	yieldInterval = 200 * microsecond
+	// yieldSpacing is how long one yield is given to end before another begins. Measured.
+	yieldSpacing = 40 * microsecond
 	// coarseOp is the time per operation above which work is coarse: waking
 	// another processor costs little beside it. Measured.
 	coarseOp = 2 * microsecond
