@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -64,7 +65,14 @@ func TestConnPassesNettest(t *testing.T) {
 	})
 }
 
-func runNettest(t *testing.T, m method, c caller, network string) {
+func runNettest(t *testing.T, m method, start caller, network string) {
+	// nettest does not wait for its goroutines, so one can outlive the runtime.
+	c := func(f func()) error {
+		if err := start(f); !errors.Is(err, gmp.ErrClosed) {
+			return err
+		}
+		return onGoroutines(f)
+	}
 	nettest.TestConn(t, func() (net.Conn, net.Conn, func(), error) {
 		a, b := pair(t, m, network)
 		return connVia{a, c}, connVia{b, c}, func() { a.Close(); b.Close() }, nil
