@@ -66,10 +66,14 @@ func (m *machine) pollIfDue(now int64) {
 func (m *machine) wakeSockets(events []socketEvent, now int64) {
 	m.rt.watcher.nextPoll.Store(now + visitInterval + int64(len(events))*socketService)
 	wakeSockets(events, func(t *Task) {
-		if m.p.crowded(t.runIn) {
+		switch {
+		case t.rt != m.rt: // the side has moved since the event, or that is for both sides
+			m.wokeGuest = m.wokeGuest || t.guest != nil
+			readyFromOutside(t)
+		case m.p.crowded(t.runIn):
 			t.step(eventReady)
 			t.runIn.inject(t.entry(), cause{kind: trace.Network}, false)
-		} else {
+		default:
 			m.ready(t, trace.Network)
 		}
 		m.unannounced, m.polled = true, true
