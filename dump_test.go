@@ -86,8 +86,8 @@ func TestDumpShowsRunningAndQueuedTasks(t *testing.T) {
 	var released atomic.Bool
 	defer released.Store(true)
 	start(t, rt, func() {
+		gmp.SetName("polite") // first, so that Yield is the only place to give way to the child
 		gmp.Go(func() { gmp.SetName("busy"); busyUntil(t, released.Load) })
-		gmp.SetName("polite")
 		for !released.Load() {
 			gmp.Yield()
 		}
