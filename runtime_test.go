@@ -187,7 +187,7 @@ func TestAfterFuncOutlivesItsRuntime(t *testing.T) {
 func TestBurstGivesBackStacksMachinesAndMemory(t *testing.T) {
 	t.Parallel()
 	out, err := inChild(t, func() {
-		tasks := 1_000_000
+		tasks := 100_000 // gmp bench memory has a million
 		if raceEnabled || gmp.Engine() != "fast" || testing.Short() {
 			tasks = 5000
 		}

@@ -43,10 +43,8 @@ func TestEveryStallIsCountedButFewAreLogged(t *testing.T) {
 	began := time.Now()
 	rt := newRuntime(t, stallingConfig(2*time.Millisecond, &log))
 	for range 5 {
-		run(t, rt, func() {
-			before := rt.Stats().Stalls
-			busyUntil(t, func() bool { return rt.Stats().Stalls > before })
-		})
+		before := rt.Stats().Stalls // here, since the task may stall before its first line
+		run(t, rt, func() { busyUntil(t, func() bool { return rt.Stats().Stalls > before }) })
 	}
 	eventually(t, "one is logged", func() bool { return log.String() != "" })
 	if lines := strings.Count(log.String(), "\n"); lines > 1+int(time.Since(began)/(5*time.Second)) {
