@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/race"
 )
 
 // A crew runs functions in its places, each in turn. Its methods are for the
@@ -198,7 +199,7 @@ func cancelledContext() context.Context {
 func expectNoAllocations(t *testing.T, round, partner func()) {
 	t.Helper()
 	needFast(t)
-	if raceEnabled {
+	if race.Enabled {
 		t.Skip("the race detector allocates")
 	}
 	const warmUp, rounds = 100, 2000

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/race"
 )
 
 // eachHandingOff leaves out user-threads, whose point is that it has no hand-off.
@@ -133,7 +134,7 @@ func TestReturningTasksNeedAProcessor(t *testing.T) {
 
 func TestOrdinaryWaitsDoNotCountAsMachines(t *testing.T) {
 	config, tasks := gmp.Config{}, 20000
-	if raceEnabled { // which allows only 8,128 goroutines
+	if race.Enabled { // which allows only 8,128 goroutines
 		config, tasks = gmp.Config{Procs: 2, MaxMachines: 100}, 1000
 	}
 	rt := newRuntime(t, config)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/race"
 )
 
 // patience bounds every wait. It only decides how soon a hang is reported.
@@ -113,7 +114,7 @@ func needFast(t testing.TB) {
 
 // scaled shrinks a count where each operation is slow.
 func scaled(n int) int {
-	if raceEnabled || gmp.Engine() != "fast" {
+	if race.Enabled || gmp.Engine() != "fast" {
 		return max(n/20, 1)
 	}
 	return n

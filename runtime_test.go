@@ -12,6 +12,7 @@ import (
 	"weak"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/race"
 )
 
 func TestBadConfigNamesTheFieldAndWhatIsAllowed(t *testing.T) {
@@ -188,7 +189,7 @@ func TestBurstGivesBackStacksMachinesAndMemory(t *testing.T) {
 	t.Parallel()
 	out, err := inChild(t, func() {
 		tasks := 100_000 // gmp bench memory has a million
-		if raceEnabled || gmp.Engine() != "fast" || testing.Short() {
+		if race.Enabled || gmp.Engine() != "fast" || testing.Short() {
 			tasks = 5000
 		}
 		stackBytes := func() uint64 {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/race"
 )
 
 // eachModern runs a test under the policies that promise every rule of the model.
@@ -456,7 +457,7 @@ func TestSetProcsGrowsAndShrinksWhileRunning(t *testing.T) {
 func TestNothingSharedIsOnTheHotPath(t *testing.T) {
 	needFast(t)
 	rt := newRuntime(t, gmp.Config{Procs: 64, Policy: gmp.DefaultPolicy})
-	if raceEnabled {
+	if race.Enabled {
 		t.Skip("the race detector makes all work coarse")
 	}
 	run(t, rt, func() {

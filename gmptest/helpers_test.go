@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/gmptest"
+	"github.com/gmp/gmp/internal/race"
 )
 
 // A recorder is a test whose failure is a result.
@@ -78,7 +79,7 @@ func (r *recorder) number(pattern string) int {
 
 // scaled shrinks a count where each step is slow.
 func scaled(n int) int {
-	if raceEnabled || gmp.Engine() != "fast" {
+	if race.Enabled || gmp.Engine() != "fast" {
 		return n / 20
 	}
 	return n

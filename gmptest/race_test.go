@@ -1,5 +1,0 @@
-//go:build race
-
-package gmptest_test
-
-const raceEnabled = true

@@ -1,5 +1,0 @@
-//go:build !race
-
-package gmp_test
-
-const raceEnabled = false
