@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,11 +23,7 @@ func newLatencyCommand() *cobra.Command {
 			case plan.Rate < 1 || plan.Rate > latency.MaxRate:
 				return nil, fmt.Errorf("--rate must be from 1 to %d", latency.MaxRate)
 			}
-			self, err := os.Executable()
-			if err != nil {
-				return nil, err
-			}
-			return latency.Measure(plan, exec.Command(self, "bench", "latency", "client"), progress)
+			return latency.Measure(plan, []string{"bench", "latency", "client"}, progress)
 		})
 	cmd.Flags().IntVar(&plan.Rounds, "count", 4, "turns for each row")
 	cmd.Flags().DurationVar(&plan.Window, "window", 550*time.Millisecond, "the length of a turn")

@@ -37,7 +37,7 @@ type Plan struct {
 // DefaultPlan returns a plan that lacks only ServeArgs.
 func DefaultPlan() Plan {
 	return Plan{
-		Servers: Servers(), Procs: runtime.GOMAXPROCS(0),
+		Servers: []Server{{"net", startNet}, {"gmpnet", startGMPNet}}, Procs: runtime.GOMAXPROCS(0),
 		Busy: []int{100, 1000}, Idle: 10_000, Count: 25, Window: 150 * time.Millisecond,
 	}
 }

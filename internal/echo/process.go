@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"time"
 
@@ -60,14 +59,9 @@ type session struct {
 	conns []*connection
 }
 
-func (plan Plan) start(server Server) (s *session, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	cmd := exec.Command(self, append(slices.Clip(plan.ServeArgs), server.Name)...)
-	cmd.Env = append(os.Environ(), fmt.Sprint("GOMAXPROCS=", plan.Procs), fmt.Sprint("GMPMAXPROCS=", plan.Procs))
-	child, err := measure.StartChild[question, status](cmd)
+func (plan Plan) start(server Server) (*session, error) {
+	child, err := measure.StartChild[question, status](append(slices.Clip(plan.ServeArgs), server.Name),
+		fmt.Sprint("GOMAXPROCS=", plan.Procs), fmt.Sprint("GMPMAXPROCS=", plan.Procs))
 	return &session{Child: child}, err
 }
 

@@ -2,7 +2,6 @@ package echo
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"golang.org/x/perf/benchmath"
@@ -45,8 +44,7 @@ func summarize(server string, connections int, turns []turn) BusyRow {
 		for _, t := range turns {
 			samples = append(samples, of(t))
 		}
-		sorted, n := slices.Sorted(slices.Values(samples)), len(samples)
-		return measure.Timing{Median: (sorted[(n-1)/2] + sorted[n/2]) / 2, Low: sorted[0], High: sorted[n-1], Samples: samples}
+		return measure.Summarize(samples)
 	}
 	return BusyRow{
 		Server: server, Connections: connections,

@@ -24,9 +24,6 @@ type Started struct {
 	Runtime *gmp.Runtime // nil unless it has one
 }
 
-// Servers returns package net's, to which the rest are compared, and gmpnet's.
-func Servers() []Server { return []Server{{"net", startNet}, {"gmpnet", startGMPNet}} }
-
 func startNet() (Started, error) {
 	l, err := net.Listen("tcp", Loopback)
 	if err != nil {

@@ -12,7 +12,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"os/exec"
 	"runtime"
 	"slices"
 	"time"
@@ -56,8 +55,8 @@ type tally struct {
 }
 
 // Measure serves on loopback, and gives each row a turn, round after round.
-// clientCommand must start a process that calls [ServeClient].
-func Measure(plan Plan, clientCommand *exec.Cmd, progress measure.Progress) (_ *Report, err error) {
+// clientArgs must make this executable call [ServeClient].
+func Measure(plan Plan, clientArgs []string, progress measure.Progress) (_ *Report, err error) {
 	listener, err := net.ListenTCP("tcp", loopback(0))
 	if err != nil {
 		return nil, err
@@ -67,7 +66,7 @@ func Measure(plan Plan, clientCommand *exec.Cmd, progress measure.Progress) (_ *
 	})}
 	go server.Serve(listener)
 	defer server.Close()
-	c, err := measure.StartChild[burst, []time.Duration](clientCommand)
+	c, err := measure.StartChild[burst, []time.Duration](clientArgs)
 	if err != nil {
 		return nil, err
 	}

@@ -49,7 +49,7 @@ func Alternate(contenders []Contender, s Sampling, afterTurn func()) ([]Timing, 
 	}
 	timings := make([]Timing, len(contenders))
 	for i := range timings {
-		timings[i] = summarize(samples[i])
+		timings[i] = Summarize(samples[i])
 	}
 	return timings, nil
 }

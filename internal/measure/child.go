@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,8 +17,15 @@ type Child[Question, Answer any] struct {
 	answers   *json.Decoder
 }
 
-// StartChild starts cmd, which must call AnswerEach.
-func StartChild[Question, Answer any](cmd *exec.Cmd) (*Child[Question, Answer], error) {
+// StartChild starts this executable again, with env added to its environment.
+// The arguments must make it call AnswerEach.
+func StartChild[Question, Answer any](args []string, env ...string) (*Child[Question, Answer], error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(self, args...)
+	cmd.Env = append(os.Environ(), env...)
 	questions, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -43,6 +51,16 @@ func (c *Child[Question, Answer]) Ask(q Question) (a Answer, err error) {
 
 // Stop waits for the process to end.
 func (c *Child[Question, Answer]) Stop() error { return errors.Join(c.questions.Close(), c.cmd.Wait()) }
+
+// AskOnce starts a child for one question.
+func AskOnce[Answer, Question any](q Question, args []string, env ...string) (a Answer, err error) {
+	child, err := StartChild[Question, Answer](args, env...)
+	if err != nil {
+		return a, err
+	}
+	a, err = child.Ask(q)
+	return a, cmp.Or(child.Stop(), err) // how it ended says more than a closed pipe
+}
 
 // AnswerEach is the child's end. It returns when in ends.
 func AnswerEach[Question, Answer any](in io.Reader, out io.Writer, answer func(Question) (Answer, error)) error {

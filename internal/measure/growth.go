@@ -76,7 +76,7 @@ func medianWeight(weights []Weight) Weight {
 		sizes, times = append(sizes, w.Bytes), append(times, w.Time)
 	}
 	slices.Sort(sizes)
-	return Weight{Bytes: sizes[len(sizes)/2], Time: summarize(times).Median}
+	return Weight{Bytes: sizes[len(sizes)/2], Time: Summarize(times).Median}
 }
 
 // Tables implements Report.

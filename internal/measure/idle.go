@@ -23,7 +23,7 @@ func Idle(window time.Duration, progress Progress) (*IdleReport, error) {
 	progress.Start(1)
 	defer progress.Finish()
 	progress.Describe("idling for " + window.String())
-	return inFreshProcess[*IdleReport]("idle", window)
+	return AskOnce[*IdleReport](window, []string{ProbeCommand, "idle"})
 }
 
 func watchIdle(window time.Duration) (_ *IdleReport, err error) {

@@ -61,11 +61,11 @@ func TestContendersAlternateWithinTheirBudget(t *testing.T) {
 
 func TestOneOutlierAmongManyDoesNotWidenTheSpread(t *testing.T) {
 	samples := []time.Duration{900, 100, 101, 99, 100, 102, 98, 100, 100, 101, 99}
-	got := summarize(slices.Clone(samples))
+	got := Summarize(slices.Clone(samples))
 	if got.Median != 100 || got.High > 102 || !slices.Equal(got.Samples, samples) {
 		t.Errorf("got %#v", got)
 	}
-	if got.DiffersFrom(got) || !got.DiffersFrom(summarize([]time.Duration{1, 2, 3, 4, 5})) {
+	if got.DiffersFrom(got) || !got.DiffersFrom(Summarize([]time.Duration{1, 2, 3, 4, 5})) {
 		t.Error("DiffersFrom is wrong")
 	}
 }

@@ -1,11 +1,8 @@
 package measure
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 )
 
 // ProbeCommand is the subcommand under which the executable must call ServeProbe.
@@ -26,18 +23,4 @@ func ServeProbe(name string, in io.Reader, out io.Writer) error {
 		return fmt.Errorf("unknown probe %q", name)
 	}
 	return serve(in, out)
-}
-
-// inFreshProcess has a new copy of this executable run the named probe.
-func inFreshProcess[Reply, Request any](name string, request Request) (reply Reply, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return reply, err
-	}
-	child, err := StartChild[Request, Reply](exec.Command(self, ProbeCommand, name))
-	if err != nil {
-		return reply, err
-	}
-	reply, err = child.Ask(request)
-	return reply, errors.Join(err, child.Stop())
 }

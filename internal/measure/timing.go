@@ -22,7 +22,8 @@ type Timing struct {
 	Samples []time.Duration `json:"samples_ns"`
 }
 
-func summarize(samples []time.Duration) Timing {
+// Summarize needs at least one sample.
+func Summarize(samples []time.Duration) Timing {
 	t := Timing{Low: slices.Min(samples), High: slices.Max(samples), Samples: samples}
 	summary := benchmath.AssumeNothing.Summary(t.sample(), confidence)
 	t.Median = time.Duration(math.Round(summary.Center))

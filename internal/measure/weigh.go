@@ -32,7 +32,7 @@ const (
 )
 
 func (r weighRequest) send() (Weight, error) {
-	w, err := inFreshProcess[Weight]("weigh", r)
+	w, err := AskOnce[Weight](r, []string{ProbeCommand, "weigh"})
 	if err != nil {
 		return w, fmt.Errorf("%d %s on %s: %w", r.Size, r.Population, r.On, err)
 	}

@@ -1,14 +1,12 @@
 package soak
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"os/exec"
 	"slices"
 	"time"
+
+	"github.com/gmp/gmp/internal/measure"
 )
 
 // ChildCommand is the subcommand under which the executable must call Serve.
@@ -35,7 +33,8 @@ func RunEngines(c Config, engines []string, log io.Writer) ([]Totals, error) {
 	for _, name := range engines {
 		part := c
 		part.Duration = max(1, c.Duration/sum*engineShares[name])
-		totals, err := runChild(part, name, log)
+		// A gmp.Config cannot ask for the default policy over the environment's.
+		totals, err := measure.AskOnce[Totals](part, []string{ChildCommand}, "GMPENGINE="+name, "GMPPOLICY=")
 		if err != nil {
 			return nil, fmt.Errorf("the soak of the %s engine, with seed %d, failed: %w", name, c.Seed, err)
 		}
@@ -47,36 +46,8 @@ func RunEngines(c Config, engines []string, log io.Writer) ([]Totals, error) {
 	return all, nil
 }
 
-func runChild(c Config, engine string, log io.Writer) (totals Totals, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return totals, err
-	}
-	request, err := json.Marshal(c)
-	if err != nil {
-		return totals, err
-	}
-	cmd := exec.Command(self, ChildCommand)
-	// A Config cannot ask for the default policy over the environment's.
-	cmd.Env = append(os.Environ(), "GMPENGINE="+engine, "GMPPOLICY=")
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(request), log
-	reply, err := cmd.Output()
-	if err != nil {
-		return totals, err
-	}
-	err = json.Unmarshal(reply, &totals)
-	return totals, err
-}
-
-// Serve does one engine's part for RunEngines in a parent process.
+// Serve does one engine's part for RunEngines in a parent process. Nothing else
+// in the process may start goroutines or open files meanwhile.
 func Serve(in io.Reader, out, log io.Writer) error {
-	var c Config
-	if err := json.NewDecoder(in).Decode(&c); err != nil {
-		return fmt.Errorf("reading the request: %w", err)
-	}
-	totals, err := Run(c, log)
-	if err != nil {
-		return err
-	}
-	return json.NewEncoder(out).Encode(totals)
+	return measure.AnswerEach(in, out, func(c Config) (Totals, error) { return run(c, activities, log) })
 }

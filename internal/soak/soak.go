@@ -56,10 +56,7 @@ func shares(policy gmp.Policy) time.Duration {
 	return 1
 }
 
-// Run soaks this process's engine, and writes its progress and any dump to log.
-// Nothing else in the process may start goroutines or open files meanwhile.
-func Run(c Config, log io.Writer) (Totals, error) { return run(c, activities, log) }
-
+// run soaks this process's engine, and writes its progress and any dump to log.
 func run(c Config, mix []activity, log io.Writer) (Totals, error) {
 	totals := Totals{Engine: gmp.Engine()}
 	if err := c.check(); err != nil {
@@ -86,7 +83,7 @@ func run(c Config, mix []activity, log io.Writer) (Totals, error) {
 				totals.add(r)
 				if totals.Elapsed = time.Since(start); totals.Elapsed >= nextReport {
 					nextReport += reportEvery
-					fmt.Fprintf(log, "%s engine: %d operations in %v\n", totals.Engine, totals.Operations(), totals.Elapsed.Round(time.Second))
+					fmt.Fprintf(log, "%s engine: %d operations in %v\n", totals.Engine, totals.operations(), totals.Elapsed.Round(time.Second))
 				}
 			}
 		}

@@ -28,9 +28,9 @@ func (t *Totals) add(r *round) {
 	t.Handoffs += stats.Handoffs
 }
 
-// Operations returns how many things were counted both in and out. A message is
+// operations returns how many things were counted both in and out. A message is
 // one operation, though it was sent and received.
-func (t Totals) Operations() (n uint64) {
+func (t Totals) operations() (n uint64) {
 	for _, count := range t.Counts {
 		n += count
 	}
@@ -52,7 +52,7 @@ func WriteTotals(w io.Writer, engines []Totals) error {
 			fmt.Fprint(table, count, "\t")
 		}
 		fmt.Fprintf(table, "%d\t%d\n", t.Steals, t.Handoffs)
-		operations += t.Operations()
+		operations += t.operations()
 	}
 	left := "no goroutine or descriptor left"
 	if !countsDescriptors {

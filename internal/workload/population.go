@@ -22,26 +22,27 @@ type Population struct {
 	OnGMP        func(rt *gmp.Runtime, n int, atPeak func()) (count int, err error)
 }
 
-// The populations.
 var (
-	// QueuedTasks have been accepted and have not started. They share one closure.
-	QueuedTasks = Population{
+	// queuedTasks have been accepted and have not started. They share one closure.
+	queuedTasks = Population{
 		Name: "queued tasks",
 		// This policy has the same queues as the rest, but no hand-off, so one
 		// blocked task holds the others back. That is a stall, and on purpose.
 		Config: gmp.Config{Policy: gmp.UserThreads, Logger: slog.New(slog.DiscardHandler)},
 		OnGMP:  queuedOnGMP,
 	}
-	// ParkedTasks all wait to receive from one channel.
-	ParkedTasks = Population{Name: "parked tasks", OnGoroutines: parkedOnGoroutines, OnGMP: populateAsTask(parkedOnGMP)}
-	// Channels each hold one value.
-	Channels = Population{Name: "channels", OnGoroutines: channelsOnGoroutines, OnGMP: populateAsTask(channelsOnGMP)}
-	// Timers are pending, and are stopped before they fire.
-	Timers = Population{Name: "timers", OnGoroutines: timersOnGoroutines, OnGMP: populateAsTask(timersOnGMP)}
+	// parkedTasks all wait to receive from one channel.
+	parkedTasks = Population{Name: "parked tasks", OnGoroutines: parkedOnGoroutines, OnGMP: populateAsTask(parkedOnGMP)}
+	// heldChannels each hold one value.
+	heldChannels = Population{Name: "channels", OnGoroutines: channelsOnGoroutines, OnGMP: populateAsTask(channelsOnGMP)}
+	// pendingTimers are stopped before they fire.
+	pendingTimers = Population{Name: "timers", OnGoroutines: timersOnGoroutines, OnGMP: populateAsTask(timersOnGMP)}
 )
 
 // Populations returns every population.
-func Populations() []Population { return []Population{QueuedTasks, ParkedTasks, Channels, Timers} }
+func Populations() []Population {
+	return []Population{queuedTasks, parkedTasks, heldChannels, pendingTimers}
+}
 
 func populateAsTask(program func(n int, atPeak func()) int) func(*gmp.Runtime, int, func()) (int, error) {
 	return func(rt *gmp.Runtime, n int, atPeak func()) (count int, err error) {

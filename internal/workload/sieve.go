@@ -6,7 +6,7 @@ import (
 	"github.com/gmp/gmp"
 )
 
-// The size is the bound on the primes, so 100,000 is the article's experiment.
+// The size is the bound on the primes, so 100,000 is the published experiment in docs/policies.md.
 var sieve = Workload{
 	Name: "sieve",
 	Size: 17_390, // The 2,000th prime is 17,389.
