@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+
+	"github.com/gmp/gmp/internal/trace"
 )
 
 // Chrome's format has processes and threads, which serve here as sections and tracks.
@@ -70,7 +72,12 @@ func (x *perfetto) stepped(s step) {
 
 // begin writes the start of an event, naming its track if that is new.
 func (x *perfetto) begin(t track, name fmt.Stringer, at int64) {
-	tid := t.id + 1 // Perfetto takes thread 0 for the kernel's idle task
+	// Perfetto names a thread by its number alone, so no two sections may share one.
+	// It also takes 0 for the kernel's idle task, and a process's for its main thread.
+	tid := machineSection + 1 + t.id
+	if t.section == machineSection {
+		tid += trace.MaxProcs
+	}
 	if !x.named[t] {
 		x.named[t] = true
 		fmt.Fprintf(x.out, ",\n"+`{"ph":"M","name":"thread_name","pid":%d,"tid":%d,"args":{"name":"%v"}}`, t.section, tid, name)

@@ -2,6 +2,7 @@ package view
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"os"
@@ -68,15 +69,25 @@ func TestFitOffersAWindowThatFits(t *testing.T) {
 func TestPerfettoHasEachRunAndMark(t *testing.T) {
 	type event struct {
 		Ph, Name string
-		Tid      int
+		Pid, Tid int
 		Ts, Dur  float64
 	}
 	var file struct{ TraceEvents []event }
 	text := written(t, View{Trace: sample()}.WritePerfetto)
 	check(t, json.Unmarshal([]byte(text), &file))
-	for _, want := range []event{{"X", "main", 1, 4, 15}, {"X", hostile, 2, 11, 1}, {"i", "steal", 2, 10, 0}, {"i", "handoff", 1, 19, 0}} {
+	for _, want := range []event{
+		{"X", "main", 1, 3, 4, 15}, {"X", hostile, 1, 4, 11, 1}, {"X", "main", 2, 3 + trace.MaxProcs, 19, 4},
+		{"i", "steal", 1, 4, 10, 0}, {"i", "handoff", 1, 3, 19, 0},
+	} {
 		if !slices.Contains(file.TraceEvents, want) {
 			t.Errorf("no %+v in %s", want, text)
+		}
+	}
+	processOf := map[int]int{}
+	for _, e := range file.TraceEvents {
+		tid := cmp.Or(e.Tid, e.Pid)
+		if processOf[tid] = cmp.Or(processOf[tid], e.Pid); processOf[tid] != e.Pid {
+			t.Errorf("%+v has the number of a thread of process %d", e, processOf[tid])
 		}
 	}
 }
