@@ -12,9 +12,10 @@ import (
 
 // A Scene opens with two tasks running, one on each processor.
 type Scene struct {
-	Name         string
-	Title, Intro view.Text
+	Name  string
+	Title view.Text
 
+	intro  view.Text
 	script func(s *stage, main, other *actor)
 }
 
@@ -46,5 +47,5 @@ func (sc Scene) Play(lang view.Lang) (view.View, error) {
 	if err != nil {
 		return view.View{}, fmt.Errorf("scene %s: %w", sc.Name, err)
 	}
-	return view.View{Trace: file, Lang: lang, Title: lang.Of(sc.Title), Intro: lang.Of(sc.Intro), Scripted: true}, nil
+	return view.View{Trace: file, Lang: lang, Title: lang.Of(sc.Title), Intro: lang.Of(sc.intro), Scripted: true}, nil
 }

@@ -3,9 +3,9 @@ package histogram
 
 import "math/bits"
 
-// Buckets is the number of buckets. Bucket i holds durations below Bound(i)
+// buckets is the number of buckets. Bucket i holds durations below Bound(i)
 // nanoseconds, and the last holds all the rest.
-const Buckets = 32
+const buckets = 32
 
 // Bound returns the upper end of bucket i: 64 ns for the first.
 func Bound(i int) int64 { return 1 << (i + firstBits) }
@@ -14,14 +14,14 @@ const firstBits = 6
 
 // A Histogram is a plain value; its zero is empty.
 type Histogram struct {
-	Counts [Buckets]uint64
+	Counts [buckets]uint64
 	Sum    float64
 }
 
 // Add records a duration that stands for weight observations.
 func (h *Histogram) Add(ns int64, weight uint64) {
 	ns = max(ns, 0)
-	h.Counts[min(bits.Len64(uint64(ns)>>firstBits), Buckets-1)] += weight
+	h.Counts[min(bits.Len64(uint64(ns)>>firstBits), buckets-1)] += weight
 	h.Sum += float64(ns) * float64(weight)
 }
 

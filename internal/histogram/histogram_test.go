@@ -6,9 +6,9 @@ import (
 )
 
 func TestDurationLandsInTheFirstBucketWhoseBoundExceedsIt(t *testing.T) {
-	want := map[int64]int{-5: 0, 0: 0, math.MaxInt64: Buckets - 1}
-	for i := range Buckets {
-		want[Bound(i)-1], want[Bound(i)] = i, min(i+1, Buckets-1)
+	want := map[int64]int{-5: 0, 0: 0, math.MaxInt64: buckets - 1}
+	for i := range buckets {
+		want[Bound(i)-1], want[Bound(i)] = i, min(i+1, buckets-1)
 	}
 	for ns, bucket := range want {
 		var h Histogram

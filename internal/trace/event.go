@@ -55,8 +55,8 @@ const (
 	kinds
 )
 
-// Valid reports whether this version knows k.
-func (k Kind) Valid() bool { return k >= Spawn && k < kinds }
+// valid reports whether this version knows k.
+func (k Kind) valid() bool { return k >= Spawn && k < kinds }
 
 // A Place is where a task is queued.
 type Place = uint8

@@ -1,7 +1,7 @@
 package trace
 
-// Version is the format that is written, and the newest that can be read.
-const Version = 1
+// formatVersion is the format that is written, and the newest that can be read.
+const formatVersion = 1
 
 // A file is magic, a version byte, and frames. A frame is a type byte, the
 // payload's length and its CRC-32 (both 32 bits, little-endian), and the payload.

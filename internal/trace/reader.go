@@ -53,7 +53,7 @@ func Read(r io.Reader) (*File, error) {
 			err = f.add(kind, payload, offset == first)
 		}
 		if damage, ok := errors.AsType[corruption](err); ok {
-			return nil, fmt.Errorf("%w: the frame at byte %d %s", ErrCorrupt, offset, damage)
+			return nil, fmt.Errorf("%w: the frame at byte %d %s", errCorrupt, offset, damage)
 		}
 		switch {
 		case err == errNoMoreFrames && offset == first:
@@ -67,7 +67,7 @@ func Read(r io.Reader) (*File, error) {
 		offset += int64(frameHeader + len(payload))
 		if kind == frameEnd {
 			if _, err := in.ReadByte(); err == nil {
-				return nil, fmt.Errorf("%w: it goes on after its end mark, at byte %d", ErrCorrupt, offset)
+				return nil, fmt.Errorf("%w: it goes on after its end mark, at byte %d", errCorrupt, offset)
 			}
 			return f, nil
 		}

@@ -73,7 +73,7 @@ func (d *decoder) next() bool {
 	e.Time += unzigzag(fields[0])
 	e.Task += uint64(unzigzag(fields[1]))
 	e.Arg, e.Aux = fields[2], uint32(fields[3])
-	return e.Kind.Valid() && fields[3] <= math.MaxUint32 && e.Time < timeLimit
+	return e.Kind.valid() && fields[3] <= math.MaxUint32 && e.Time < timeLimit
 }
 
 func unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }

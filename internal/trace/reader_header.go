@@ -11,13 +11,13 @@ import (
 
 // Every error from [Read] wraps one of these, or comes from its reader.
 var (
-	ErrEmpty   = errors.New("the file is empty")
-	ErrForeign = errors.New("not a gmp trace")
-	ErrVersion = errors.New("the trace is from a newer gmp")
-	ErrCorrupt = errors.New("the trace is corrupt")
+	errEmpty   = errors.New("the file is empty")
+	errForeign = errors.New("not a gmp trace")
+	errVersion = errors.New("the trace is from a newer gmp")
+	errCorrupt = errors.New("the trace is corrupt")
 )
 
-var errNoContent = fmt.Errorf("%w but for part of a header: it was cut short before anything was recorded", ErrEmpty)
+var errNoContent = fmt.Errorf("%w but for part of a header: it was cut short before anything was recorded", errEmpty)
 
 func readHeader(in *bufio.Reader) error {
 	peeked, err := in.Peek(32)
@@ -27,17 +27,17 @@ func readHeader(in *bufio.Reader) error {
 	start := string(peeked)
 	switch {
 	case start == "":
-		return ErrEmpty
+		return errEmpty
 	case strings.HasPrefix(magic, start):
 		return errNoContent
 	case !strings.HasPrefix(start, magic):
-		return fmt.Errorf("%w: %s", ErrForeign, identify(start))
+		return fmt.Errorf("%w: %s", errForeign, identify(start))
 	}
 	switch version := start[len(magic)]; {
 	case version == 0:
-		return fmt.Errorf("%w: its format version is 0", ErrCorrupt)
-	case version > Version:
-		return fmt.Errorf("%w: its format is version %d, and this one reads up to version %d", ErrVersion, version, Version)
+		return fmt.Errorf("%w: its format version is 0", errCorrupt)
+	case version > formatVersion:
+		return fmt.Errorf("%w: its format is version %d, and this one reads up to version %d", errVersion, version, formatVersion)
 	}
 	_, err = in.Discard(len(magic) + 1)
 	return err

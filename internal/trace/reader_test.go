@@ -105,7 +105,7 @@ func TestVersion1Opens(t *testing.T) {
 			t.Errorf("name %+v is read as %q", name, got)
 		}
 	}
-	if Version == 1 && !bytes.Equal(encode(sampleEvents), data) {
+	if formatVersion == 1 && !bytes.Equal(encode(sampleEvents), data) {
 		t.Error("the format has changed, and its version has not")
 	}
 }
@@ -126,7 +126,7 @@ func TestTraceCutAnywhereShowsWhatItHas(t *testing.T) {
 	whole, had := encode(sampleEvents), -1
 	for n := range len(whole) {
 		f, err := Read(bytes.NewReader(whole[:n]))
-		if had < 0 && errors.Is(err, ErrEmpty) {
+		if had < 0 && errors.Is(err, errEmpty) {
 			continue
 		}
 		if err != nil || !f.CutShort || f.Len < had {
@@ -166,25 +166,25 @@ func TestBadFileNamesTheCause(t *testing.T) {
 		class error
 		cause string
 	}{
-		{"", ErrEmpty, "empty"},
-		{"gmp tr", ErrEmpty, "before anything was recorded"},
-		{"go 1.26 trace\x00\x00\x00", ErrForeign, "go tool trace"},
-		{"\x1f\x8b\x08", ErrForeign, "compressed"},
-		{`{"traceEvents":[]}`, ErrForeign, "Perfetto"},
-		{"<!doctype html>", ErrForeign, "browser"},
-		{"\x1b[2Jhello", ErrForeign, `"\x1b[2Jhello"`},
-		{magic + "\x02", ErrVersion, "version 2"},
-		{magic + "\x00", ErrCorrupt, "version is 0"},
-		{magic + "\x01" + frame(frameEnd, ""), ErrCorrupt, "description comes first"},
-		{magic + "\x01" + frame(frameInfo, `{"procs":99999}`), ErrCorrupt, "does not describe"},
-		{opening + "E\xff\xff\xff\xff0000", ErrCorrupt, "at byte 22 claims to hold 4294967295"},
-		{opening + frame(frameEvents, "\x00")[:frameHeader] + "x", ErrCorrupt, "checksum"},
-		{opening + frame('?', ""), ErrCorrupt, "unknown type"},
-		{opening + frame(frameName, "\x01"), ErrCorrupt, "malformed name"},
-		{opening + frame(frameEvents, "\xfe\xff\x03"), ErrCorrupt, "impossible processor"},
-		{opening + frame(frameEvents, "\x00\x63\x00\x00\x00\x00\x00"), ErrCorrupt, "malformed event"},
-		{opening + frame(frameEvents, "\x00\x01\x00\x00"), ErrCorrupt, "malformed event"},
-		{opening + frame(frameEnd, "") + opening, ErrCorrupt, "after its end mark"},
+		{"", errEmpty, "empty"},
+		{"gmp tr", errEmpty, "before anything was recorded"},
+		{"go 1.26 trace\x00\x00\x00", errForeign, "go tool trace"},
+		{"\x1f\x8b\x08", errForeign, "compressed"},
+		{`{"traceEvents":[]}`, errForeign, "Perfetto"},
+		{"<!doctype html>", errForeign, "browser"},
+		{"\x1b[2Jhello", errForeign, `"\x1b[2Jhello"`},
+		{magic + "\x02", errVersion, "version 2"},
+		{magic + "\x00", errCorrupt, "version is 0"},
+		{magic + "\x01" + frame(frameEnd, ""), errCorrupt, "description comes first"},
+		{magic + "\x01" + frame(frameInfo, `{"procs":99999}`), errCorrupt, "does not describe"},
+		{opening + "E\xff\xff\xff\xff0000", errCorrupt, "at byte 22 claims to hold 4294967295"},
+		{opening + frame(frameEvents, "\x00")[:frameHeader] + "x", errCorrupt, "checksum"},
+		{opening + frame('?', ""), errCorrupt, "unknown type"},
+		{opening + frame(frameName, "\x01"), errCorrupt, "malformed name"},
+		{opening + frame(frameEvents, "\xfe\xff\x03"), errCorrupt, "impossible processor"},
+		{opening + frame(frameEvents, "\x00\x63\x00\x00\x00\x00\x00"), errCorrupt, "malformed event"},
+		{opening + frame(frameEvents, "\x00\x01\x00\x00"), errCorrupt, "malformed event"},
+		{opening + frame(frameEnd, "") + opening, errCorrupt, "after its end mark"},
 	} {
 		if _, err := Read(strings.NewReader(c.data)); !errors.Is(err, c.class) || !strings.Contains(err.Error(), c.cause) {
 			t.Errorf("%q: got %v, want %q and %q", c.data, err, c.class, c.cause)
@@ -208,14 +208,14 @@ func FuzzRead(f *testing.F) {
 		} {
 			file, err := Read(strings.NewReader(data))
 			if err != nil {
-				if !slices.ContainsFunc([]error{ErrEmpty, ErrForeign, ErrVersion, ErrCorrupt}, func(e error) bool { return errors.Is(err, e) }) {
+				if !slices.ContainsFunc([]error{errEmpty, errForeign, errVersion, errCorrupt}, func(e error) bool { return errors.Is(err, e) }) {
 					t.Fatalf("an error of no class: %v", err)
 				}
 				continue
 			}
 			n, now := 0, int64(0)
 			for e := range file.Events {
-				if e.Time < now || !e.Kind.Valid() {
+				if e.Time < now || !e.Kind.valid() {
 					t.Fatalf("%+v follows time %d", e, now)
 				}
 				n, now = n+1, e.Time

@@ -17,7 +17,7 @@ type Writer struct {
 
 // NewWriter begins a file.
 func NewWriter(w io.Writer, info Info) *Writer {
-	tw := &Writer{w: w, buf: append([]byte(magic), Version)}
+	tw := &Writer{w: w, buf: append([]byte(magic), formatVersion)}
 	text, _ := json.Marshal(info) // strings and numbers cannot fail
 	tw.frame(frameInfo, func(b []byte) []byte { return append(b, text...) })
 	return tw
