@@ -31,19 +31,21 @@ var portable atomic.Bool
 // Choose picks the engine for the process and reports whether it is the fast
 // one. It must have returned before a Stack or a Registry is used.
 func Choose() (fast bool, err error) {
-	name := os.Getenv("GMPENGINE")
-	if name != "" && name != "fast" && name != "portable" {
+	if name := os.Getenv("GMPENGINE"); name != "" && name != "fast" && name != "portable" {
 		return false, fmt.Errorf("GMPENGINE is %q: want fast or portable", name)
 	}
-	chooseOnce.Do(func() { portable.Store(name == "portable" || calibrate() != nil) })
-	return !portable.Load(), nil
+	return choose(), nil
 }
 
-var chooseOnce sync.Once
+var choose = sync.OnceValue(func() (fast bool) {
+	portable.Store(os.Getenv("GMPENGINE") == "portable" || calibrate() != nil)
+	return Fast()
+})
 
-// Name returns "fast" or "portable".
+// Name returns "fast" or "portable". Only its first call can block: under go test,
+// reading the environment writes to a log.
 func Name() string {
-	if fast, _ := Choose(); fast {
+	if choose() {
 		return "fast"
 	}
 	return "portable"
