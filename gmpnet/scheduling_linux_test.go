@@ -182,22 +182,24 @@ func TestSocketsWorkWhileShutdownDrains(t *testing.T) {
 }
 
 // A reset is reported on both sides, even to a poller that watches only one.
-func TestPollerWakesAGoroutineOnTheOtherSide(t *testing.T) {
+func TestPollerWakesAStrangerOnTheOtherSide(t *testing.T) {
 	rt := newRuntime(t, gmp.Config{Procs: 1})
-	for range 100 { // the goroutines' own poller may see the reset first
-		a, b := pair(t, polled, "unix")
-		read := caller(rt.Go).start(func() { b.Read(make([]byte, 1)) })
-		wrote := caller(onGoroutines).start(func() {
-			if _, err := b.Write(make([]byte, 1<<20)); err == nil {
-				t.Error("a write that nobody read succeeded")
-			}
-		})
-		must(a.Read(make([]byte, 1)))
-		awaitParked(t, rt, 1)
-		a.Close()
-		read()
-		wrote()
-	}
+	eachCaller(t, func(t *testing.T, stranger caller) {
+		for range 100 { // the stranger's own poller may see the reset first
+			a, b := pair(t, polled, "unix")
+			read := caller(rt.Go).start(func() { b.Read(make([]byte, 1)) })
+			wrote := stranger.start(func() {
+				if _, err := b.Write(make([]byte, 1<<20)); err == nil {
+					t.Error("a write that nobody read succeeded")
+				}
+			})
+			must(a.Read(make([]byte, 1)))
+			awaitParked(t, rt, 1)
+			a.Close()
+			read()
+			wrote()
+		}
+	})
 }
 
 func TestConnectionMovesBetweenRuntimesAndOutlivesThem(t *testing.T) {

@@ -46,7 +46,7 @@ const (
 	clockInterval = 20 * microsecond
 	maxStride     = 128
 	// yieldInterval is how often a busy processor lets Go look at the network.
-	// Measured: a yield costs about 1% of this.
+	// Measured: a yield takes a few microseconds.
 	yieldInterval = 200 * microsecond
 	// yieldSpacing is how long one yield is given to end before another begins. Measured.
 	yieldSpacing = 40 * microsecond
