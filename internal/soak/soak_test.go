@@ -1,7 +1,9 @@
 package soak
 
 import (
+	"bytes"
 	"io"
+	"net"
 	"os"
 	"regexp"
 	"strings"
@@ -72,12 +74,50 @@ func TestMishandledMessageFails(t *testing.T) {
 			}
 		}
 		mix := once(func(a *actor) {
-			for range 10 {
+			for sent.Load() == 0 { // a producer may get by with TrySend
 				a.stream(send)
 			}
 		})
 		wantFailure(t, briefly(time.Minute), mix, "faulty: "+want)
 	}
+}
+
+func TestReorderedMessagesFail(t *testing.T) {
+	wantFailure(t, briefly(time.Minute), once(func(a *actor) {
+		c := gmp.NewChan[uint64](2)
+		a.produce(2, func(v uint64) { c.Send(v ^ 1) })
+		c.Close()
+		a.consume(c)
+	}), "faulty: message .* came after")
+}
+
+// A stutterer reads back each write twice, and both copies at once if there is room.
+type stutterer struct {
+	net.Conn
+	writes chan []byte
+	unread bytes.Buffer
+}
+
+func (s *stutterer) Close() error { return nil }
+
+func (s *stutterer) Write(p []byte) (int, error) {
+	s.writes <- bytes.Repeat(p, 2)
+	return len(p), nil
+}
+
+func (s *stutterer) Read(p []byte) (int, error) {
+	if s.unread.Len() == 0 {
+		s.unread.Write(<-s.writes)
+	}
+	return s.unread.Read(p)
+}
+
+func TestDoubledWriteFails(t *testing.T) {
+	wantFailure(t, briefly(time.Minute), once(func(a *actor) {
+		conn := &stutterer{writes: make(chan []byte, 2)}
+		a.exchange(conn, 1)
+		a.exchange(conn, 1)
+	}), "faulty: read 0x")
 }
 
 func TestLostTaskFails(t *testing.T) {
@@ -94,7 +134,7 @@ func TestLeftoversFail(t *testing.T) {
 		t.Fatal(err)
 	}
 	release := make(chan struct{})
-	for range 50 { // more than can have been on their way out when counted
+	for range before.goroutines { // since the others may have been on their way out when counted
 		go func() { <-release }()
 	}
 	err = before.awaitReturn(time.Millisecond, io.Discard)
@@ -104,13 +144,15 @@ func TestLeftoversFail(t *testing.T) {
 	if !countsDescriptors {
 		t.Skip("descriptors are counted only on Linux")
 	}
-	f, err := os.Open(os.DevNull)
-	if err != nil {
-		t.Fatal(err)
+	for range before.descriptors {
+		f, err := os.Open(os.DevNull)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer f.Close()
 	}
-	defer f.Close()
-	if err := before.awaitReturn(time.Millisecond, io.Discard); err == nil || !strings.Contains(err.Error(), "1 descriptors") {
-		t.Errorf("with a file left open, got error %v", err)
+	if err := before.awaitReturn(time.Millisecond, io.Discard); err == nil || strings.Contains(err.Error(), " 0 descriptors") {
+		t.Errorf("with files left open, got error %v", err)
 	}
 }
 
@@ -121,7 +163,7 @@ func TestHangPrintsDumpAndSeed(t *testing.T) {
 	}
 	forgotten := gmp.NewChan[int](0)
 	log := wantFailure(t, briefly(100*time.Millisecond), once(func(*actor) { forgotten.Recv() }), "hung")
-	for _, want := range []string{"goroutine profile", "Parked:"} {
+	for _, want := range []string{"goroutine profile", "Parked:", "\ntasks: "} {
 		if !strings.Contains(log, want) {
 			t.Errorf("the log lacks %q:\n%s", want, log)
 		}

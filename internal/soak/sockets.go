@@ -63,7 +63,7 @@ func (a *actor) exchange(conn net.Conn, n int) {
 	var wg gmp.WaitGroup
 	defer wg.Wait()
 	a.start(&wg, func(a *actor) { a.check(writeNumbers(conn, first, n)) })
-	r := bufio.NewReader(conn)
+	r := bufio.NewReader(io.LimitReader(conn, 8*int64(n))) // or it would swallow what came twice
 	for i := range uint64(n) {
 		if got, err := readNumber(r); err != nil || got != first+i {
 			a.failf("read %#x and error %v, want %#x", got, err, first+i)
