@@ -118,7 +118,11 @@ func (f *benchFlags) writeTrace(cmd *cobra.Command, plan measure.Plan) error {
 	if len(plan.Workloads) != 1 || len(plan.Policies) != 1 || len(plan.Procs) != 1 {
 		return errors.New("--trace needs exactly one workload, one policy and one number of processors")
 	}
-	return writeOutput(cmd, f.trace, func(w io.Writer) error { return measure.Trace(plan, w) })
+	write, err := measure.Tracer(plan)
+	if err != nil {
+		return err
+	}
+	return writeOutput(cmd, f.trace, write)
 }
 
 func (f *benchFlags) print(w io.Writer, c *measure.Comparison) error {
@@ -165,7 +169,7 @@ func (f *benchFlags) plan(cmd *cobra.Command, names []string) (plan measure.Plan
 	} else {
 		plan.Scale = f.scale.resolve(cmd)
 	}
-	return plan, nil
+	return plan, plan.Check()
 }
 
 func parseWorkloads(bench *cobra.Command, names []string) ([]workload.Workload, error) {

@@ -24,6 +24,9 @@ func newSharesCommand() *cobra.Command {
 			if window <= 0 {
 				return nil, errors.New("--window must be above 0")
 			}
+			if len(only) == 0 {
+				return nil, fmt.Errorf("--only is empty: want %s", strings.Join(all, ", "))
+			}
 			var chosen []shares.Experiment
 			for _, name := range distinct(only) {
 				i := slices.Index(all, name)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/soak"
 )
 
@@ -23,15 +22,12 @@ func newSoakCommand() *cobra.Command {
 			"goroutine or descriptor. A hang prints a dump, and a failure the command that repeats its round.",
 		Example: "  gmp soak --duration 30m\n  gmp soak --seed 7 --engine fast --policy runnext --procs 8",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if !cmd.Flags().Changed("seed") {
 				config.Seed = uint64(rand.Uint32())
 			}
-			config.Policies = make([]gmp.Policy, len(policies))
-			for i, name := range policies {
-				if err := config.Policies[i].UnmarshalText([]byte(name)); err != nil {
-					return err
-				}
+			if config.Policies, err = parsePolicies(policies); err != nil {
+				return err
 			}
 			totals, err := soak.RunEngines(config, engines, cmd.ErrOrStderr())
 			if err != nil {
@@ -40,14 +36,11 @@ func newSoakCommand() *cobra.Command {
 			return soak.WriteTotals(cmd.OutOrStdout(), totals)
 		},
 	}
-	for _, policy := range gmp.Policies() {
-		policies = append(policies, policy.String())
-	}
 	flags := cmd.Flags()
-	flags.DurationVar(&config.Duration, "duration", time.Minute, "how long to run, in all")
+	flags.DurationVar(&config.Duration, "duration", time.Minute, "how long to run, in all; each combination gets a round however short this is")
 	flags.Uint64Var(&config.Seed, "seed", 0, "what the rounds do (default random)")
 	flags.StringSliceVar(&engines, "engine", []string{"fast", "portable"}, "engines to soak")
-	flags.StringSliceVar(&policies, "policy", policies, "policies to soak")
+	flags.StringSliceVar(&policies, "policy", []string{"all"}, "`policies` to soak, from "+policyNames()+", or all")
 	flags.IntSliceVar(&config.Procs, "procs", []int{1, 2, 8, 64}, "numbers of processors to soak")
 	flags.DurationVar(&config.Patience, "patience", 30*time.Second, "how long without progress is a hang")
 	return cmd

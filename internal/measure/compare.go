@@ -63,9 +63,6 @@ type Measured struct {
 // Compare carries out a plan. It changes GOMAXPROCS while it runs, and stops at
 // the first wrong result.
 func Compare(plan Plan, progress Progress) (*Comparison, error) {
-	if err := plan.checkConfigs(); err != nil {
-		return nil, err
-	}
 	c := &Comparison{Host: ThisHost(), Scale: plan.Scale, Count: plan.Count, QueueSize: plan.QueueSize, Steal: plan.Steal}
 	progress.Start(len(plan.Workloads) * len(plan.Procs) * (1 + len(plan.Policies)) * (1 + plan.Count))
 	defer progress.Finish()
@@ -87,8 +84,8 @@ func (p Plan) config(policy gmp.Policy, procs int) gmp.Config {
 	return gmp.Config{Procs: procs, Policy: policy, QueueSize: p.QueueSize, Steal: p.Steal}
 }
 
-// checkConfigs finds a bad setting now, and not minutes into the run.
-func (p Plan) checkConfigs() error {
+// Check finds a bad setting now, and not minutes into the run.
+func (p Plan) Check() error {
 	for _, policy := range p.Policies {
 		for _, procs := range p.Procs {
 			rt, err := NewRuntime(p.config(policy, procs))
