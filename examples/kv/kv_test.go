@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 		main()
 		return
 	}
+	grace = time.Hour // a slow client must not be cut off while it sends a refused request
 	m.Run()
 }
 

@@ -13,11 +13,10 @@ import (
 	"github.com/gmp/gmp/gmpnet"
 )
 
-const (
-	// grace is how long a client has to take its last replies.
-	grace       = 2 * time.Second
-	acceptPause = 100 * time.Millisecond
-)
+const acceptPause = 100 * time.Millisecond
+
+// grace is how long a client has to take its last replies.
+var grace = 2 * time.Second
 
 // serve answers requests until ctx is done, and returns when every connection is closed.
 func serve(ctx context.Context, listener net.Listener) error {

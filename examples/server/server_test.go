@@ -23,7 +23,7 @@ import (
 )
 
 // startServer serves on loopback. stop is the interrupt, and returns serve's error.
-func startServer(t *testing.T, grace time.Duration) (url, dir string, stop func() error) {
+func startServer(t *testing.T) (url, dir string, stop func() error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -31,7 +31,7 @@ func startServer(t *testing.T, grace time.Duration) (url, dir string, stop func(
 	dir = t.TempDir()
 	ctx, interrupt := context.WithCancel(t.Context())
 	ended := make(chan error)
-	go func() { ended <- serve(ctx, listener, dir, grace) }()
+	go func() { ended <- serve(ctx, listener, dir, time.Hour) }()
 	stop = sync.OnceValue(func() error { interrupt(); return <-ended })
 	t.Cleanup(func() { stop() })
 	return "http://" + listener.Addr().String(), dir, stop
@@ -84,7 +84,7 @@ func checkExport(t *testing.T, data []byte, rows int) {
 }
 
 func TestRoutes(t *testing.T) {
-	url, _, _ := startServer(t, time.Minute)
+	url, _, _ := startServer(t)
 	for _, c := range []struct {
 		method, path string
 		status       int
@@ -105,7 +105,7 @@ func TestRoutes(t *testing.T) {
 }
 
 func TestExportCanBeDownloaded(t *testing.T) {
-	url, _, _ := startServer(t, time.Minute)
+	url, _, _ := startServer(t)
 	location := startExport(t, url, 1000)
 	status, body := call(t, "GET", url+location)
 	for ; status == http.StatusAccepted; status, body = call(t, "GET", url+location) {
@@ -115,7 +115,7 @@ func TestExportCanBeDownloaded(t *testing.T) {
 }
 
 func TestStopFinishesAcceptedExports(t *testing.T) {
-	url, dir, stop := startServer(t, time.Minute)
+	url, dir, stop := startServer(t)
 	locations := []string{startExport(t, url, 2000), startExport(t, url, 2000), startExport(t, url, 2000)}
 	if err := stop(); err != nil {
 		t.Fatal(err)
