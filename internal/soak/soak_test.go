@@ -14,6 +14,14 @@ import (
 	"github.com/gmp/gmp"
 )
 
+// patience leaves it to go test's timeout to say what is too slow, but ends in time for a dump.
+func patience(t *testing.T) time.Duration {
+	if deadline, ok := t.Deadline(); ok {
+		return time.Until(deadline) / 2
+	}
+	return time.Hour
+}
+
 func briefly(patience time.Duration) Config {
 	return Config{Seed: 1, Duration: 1, Patience: patience, Policies: []gmp.Policy{gmp.DefaultPolicy}, Procs: []int{2}}
 }
@@ -27,7 +35,7 @@ func TestEveryActivityBalancesAndCountsSomething(t *testing.T) {
 					t.Fatal("nothing was counted")
 				}
 				r := newRound(seed, gmp.DefaultPolicy, 2, []activity{a})
-				if err := r.play(5*time.Millisecond, time.Minute, t.Output()); err != nil {
+				if err := r.play(5*time.Millisecond, patience(t), t.Output()); err != nil {
 					t.Fatal(err)
 				}
 				for u := range units {
@@ -78,12 +86,12 @@ func TestMishandledMessageFails(t *testing.T) {
 				a.stream(send)
 			}
 		})
-		wantFailure(t, briefly(time.Minute), mix, "faulty: "+want)
+		wantFailure(t, briefly(patience(t)), mix, "faulty: "+want)
 	}
 }
 
 func TestReorderedMessagesFail(t *testing.T) {
-	wantFailure(t, briefly(time.Minute), once(func(a *actor) {
+	wantFailure(t, briefly(patience(t)), once(func(a *actor) {
 		c := gmp.NewChan[uint64](2)
 		a.produce(2, func(v uint64) { c.Send(v ^ 1) })
 		c.Close()
@@ -113,7 +121,7 @@ func (s *stutterer) Read(p []byte) (int, error) {
 }
 
 func TestDoubledWriteFails(t *testing.T) {
-	wantFailure(t, briefly(time.Minute), once(func(a *actor) {
+	wantFailure(t, briefly(patience(t)), once(func(a *actor) {
 		conn := &stutterer{writes: make(chan []byte, 2)}
 		a.exchange(conn, 1)
 		a.exchange(conn, 1)
@@ -121,11 +129,11 @@ func TestDoubledWriteFails(t *testing.T) {
 }
 
 func TestLostTaskFails(t *testing.T) {
-	wantFailure(t, briefly(time.Minute), once(func(a *actor) { a.counted(func() {}) }), "faulty: 1 of 1 tasks lost")
+	wantFailure(t, briefly(patience(t)), once(func(a *actor) { a.counted(func() {}) }), "faulty: 1 of 1 tasks lost")
 }
 
 func TestUnplannedPanicFails(t *testing.T) {
-	wantFailure(t, briefly(time.Minute), once(func(*actor) { panic("surprise") }), "panic: surprise")
+	wantFailure(t, briefly(patience(t)), once(func(*actor) { panic("surprise") }), "panic: surprise")
 }
 
 func TestLeftoversFail(t *testing.T) {
@@ -169,7 +177,7 @@ func TestHangPrintsDumpAndSeed(t *testing.T) {
 		}
 	}
 	forgotten.Close()
-	if err := before.awaitReturn(time.Minute, t.Output()); err != nil {
+	if err := before.awaitReturn(patience(t), t.Output()); err != nil {
 		t.Error(err)
 	}
 }
