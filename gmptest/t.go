@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -174,38 +173,12 @@ func (t *T) Skip(args ...any) { t.Log(args...); t.SkipNow() }
 func (t *T) Skipf(format string, args ...any) { t.Logf(format, args...); t.SkipNow() }
 
 // TempDir returns a new directory, which is removed at the end of this schedule.
-func (t *T) TempDir() string {
-	dir, err := os.MkdirTemp("", "gmptest")
-	t.must(err)
-	t.Cleanup(func() { t.must(os.RemoveAll(dir)) })
-	return dir
-}
+func (t *T) TempDir() string { return trial.TempDir(t, "") }
 
 // Setenv sets a variable for the rest of this schedule. As in [testing.T], the
 // test must not be parallel.
-func (t *T) Setenv(key, value string) {
-	old, wasSet := os.LookupEnv(key)
-	t.must(os.Setenv(key, value))
-	t.Cleanup(func() {
-		if wasSet {
-			os.Setenv(key, old)
-		} else {
-			os.Unsetenv(key)
-		}
-	})
-}
+func (t *T) Setenv(key, value string) { trial.Setenv(t, key, value) }
 
 // Chdir changes directory for the rest of this schedule. As in [testing.T], the
 // test must not be parallel.
-func (t *T) Chdir(dir string) {
-	old, err := os.Getwd()
-	t.must(err)
-	t.must(os.Chdir(dir))
-	t.Cleanup(func() { t.must(os.Chdir(old)) })
-}
-
-func (t *T) must(err error) {
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+func (t *T) Chdir(dir string) { trial.Chdir(t, dir) }

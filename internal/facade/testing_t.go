@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -190,35 +189,9 @@ func (t *T) Deadline() (time.Time, bool) {
 func (t *T) ArtifactDir() string { return t.TempDir() }
 
 func (t *T) TempDir() string {
-	t.update(func(*harness.Record) {})
-	dir, err := os.MkdirTemp(t.tempDir, "")
-	t.must(err)
-	t.Cleanup(func() { t.must(os.RemoveAll(dir)) })
-	return dir
+	t.update(func(*harness.Record) {}) // for the zero T
+	return trial.TempDir(t, t.tempDir)
 }
 
-func (t *T) Setenv(key, value string) {
-	old, wasSet := os.LookupEnv(key)
-	t.must(os.Setenv(key, value))
-	t.Cleanup(func() {
-		if t.must(os.Unsetenv(key)); wasSet {
-			t.must(os.Setenv(key, old))
-		}
-	})
-}
-
-func (t *T) Chdir(dir string) {
-	old, err := os.Getwd()
-	t.must(err)
-	t.must(os.Chdir(dir))
-	t.Cleanup(func() { t.must(os.Chdir(old)) })
-	dir, err = os.Getwd()
-	t.must(err)
-	t.Setenv("PWD", dir)
-}
-
-func (t *T) must(err error) {
-	if err != nil {
-		t.Fatal(err)
-	}
-}
+func (t *T) Setenv(key, value string) { trial.Setenv(t, key, value) }
+func (t *T) Chdir(dir string)         { trial.Chdir(t, dir) }
