@@ -6,12 +6,14 @@ import (
 	"os"
 	"reflect"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
 	"unsafe"
 	"weak"
 
+	"github.com/gmp/gmp/internal/harness"
 	"github.com/gmp/gmp/internal/sched"
 )
 
@@ -187,6 +189,21 @@ func TestAbandonedTickerIsGarbage(t *testing.T) {
 	alarm := weak.Make(TimeNewTicker(time.Millisecond).alarm)
 	if runtime.GC(); alarm.Value() != nil {
 		t.Error("it is still reachable")
+	}
+}
+
+func TestSubtestsAreNamedAsPackageTestingNamesThem(t *testing.T) {
+	names := []string{"a b", "a_b", "a", "a", "a#01", "b#01", "b", "b", "", "", "#00"}
+	var got, want []string
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) { want = append(want, t.Name()) })
+	}
+	root := performer{native: t}.root(new(harness.Record), new(performance))
+	for _, name := range names {
+		root.Run(name, func(t *T) { got = append(got, t.Name()) })
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
 

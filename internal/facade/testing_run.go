@@ -159,16 +159,8 @@ func (t *T) cleanUp() {
 
 // Run is testing.T.Run.
 func (t *T) Run(name string, f func(*T)) bool {
-	full := t.name + "/" + harness.Sanitize(name)
-	t.update(func(*harness.Record) {
-		if t.subtests == nil {
-			t.subtests = map[string]int{}
-		}
-		n := t.subtests[name]
-		if t.subtests[name]++; n > 0 || name == "" {
-			full += fmt.Sprintf("#%02d", n)
-		}
-	})
+	var full string
+	t.update(func(*harness.Record) { full = t.name + "/" + t.uniqueName(harness.Sanitize(name)) })
 	record := &harness.Record{Name: name}
 	t.add(harness.Event{Sub: record}) // even if it is not selected, to keep the numbers in step
 	if !t.filter.Selects(full) {
@@ -184,6 +176,21 @@ func (t *T) Run(name string, f func(*T)) bool {
 		ended.Take()
 	}
 	return !sub.Failed()
+}
+
+// uniqueName numbers a subtest whose name is empty or taken, as package testing will
+// when the record is played.
+func (t *T) uniqueName(name string) string {
+	if t.subtests == nil {
+		t.subtests = map[string]int{}
+	}
+	n, unique := t.subtests[name], name
+	for ; unique == "" || t.subtests[unique] > 0; n++ {
+		unique = fmt.Sprintf("%s#%02d", name, n)
+	}
+	t.subtests[name] = n
+	t.subtests[unique] = 1
+	return unique
 }
 
 // Parallel is testing.T.Parallel. A top-level test is explored by itself in any case.
