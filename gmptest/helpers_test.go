@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/gmptest"
@@ -76,6 +77,9 @@ func (r *recorder) number(pattern string) int {
 	n, _ := strconv.Atoi(r.find(pattern))
 	return n
 }
+
+// unwatched is for a function that waits for the disk or the collector, however long they take.
+var unwatched = gmptest.Watchdog(time.Hour)
 
 // scaled shrinks a count where each step is slow.
 func scaled(n int) int {

@@ -221,7 +221,7 @@ func TestMemoryStaysFlatWhenTasksAreLeftBlocked(t *testing.T) {
 			runtime.GC()
 			runtime.ReadMemStats(&late)
 		}
-	}, gmptest.Schedules(schedules), gmptest.AllowLeaks())
+	}, gmptest.Schedules(schedules), gmptest.AllowLeaks(), unwatched)
 	if grown := int64(late.HeapAlloc+late.StackInuse) - int64(early.HeapAlloc+early.StackInuse); grown > 2<<20 {
 		t.Errorf("memory grew by %d bytes", grown)
 	}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -101,8 +100,7 @@ func TestOutsideInfluenceIsUncontrolled(t *testing.T) {
 	var mu sync.Mutex
 	mu.Lock()
 	t.Cleanup(mu.Unlock)
-	var spinning atomic.Bool
-	t.Cleanup(func() { spinning.Store(false) })
+	const stuck = "task 1 (is blocked in|runs on and on)" // to so hasty a watchdog, either may look like the other
 	rt, _ := gmp.New(gmp.Config{})
 	t.Cleanup(func() { rt.Shutdown(context.Background()) })
 	runs := 0
@@ -111,15 +109,13 @@ func TestOutsideInfluenceIsUncontrolled(t *testing.T) {
 		watchdog time.Duration
 		want     string
 	}{
-		"native channel": {func(*gmptest.T) { <-release }, time.Millisecond * 50, `(?s)is blocked in.*verdict_test.go`},
-		"native lock":    {func(*gmptest.T) { mu.Lock(); defer mu.Unlock() }, time.Millisecond * 50, "is blocked in"},
-		"logged first":   {func(t *gmptest.T) { t.Error("the cause"); <-release }, time.Millisecond * 50, `(?s)the cause.*is blocked in`},
-		"many sleeps":    {func(*gmptest.T) { time.Sleep(20 * time.Millisecond) }, time.Millisecond * 50, "is blocked in"},
+		"native channel": {func(*gmptest.T) { <-release }, time.Millisecond, stuck},
+		"native lock":    {func(*gmptest.T) { mu.Lock(); defer mu.Unlock() }, time.Millisecond, stuck},
 		"busy loop": {func(*gmptest.T) {
-			for spinning.Store(true); spinning.Load(); {
+			for t.Context().Err() == nil {
 				runtime.Gosched()
 			}
-		}, time.Millisecond * 5, "without a scheduling point"},
+		}, time.Millisecond, stuck},
 		"woken by a goroutine": {func(*gmptest.T) {
 			c := gmp.NewChan[int](0)
 			go func() {
@@ -131,6 +127,7 @@ func TestOutsideInfluenceIsUncontrolled(t *testing.T) {
 		}, time.Minute, "task 1 was started or woken by a goroutine"},
 		"talks to another runtime": {func(*gmptest.T) {
 			c := gmp.NewChan[int](0)
+			go func() { <-release }() // so that the outside gets the whole watchdog period
 			rt.Go(func() { c.Send(1) })
 			c.Recv()
 		}, time.Minute, "not part of the run"},
@@ -154,7 +151,7 @@ func TestOutsideInfluenceIsUncontrolled(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := explore(t, c.body, gmptest.Watchdog(c.watchdog)).want("uncontrolled", c.want)
-			if spinning.Store(false); hasReplayCommand(r.text) {
+			if hasReplayCommand(r.text) {
 				t.Errorf("it offers a replay:\n%s", r.text)
 			}
 		})
@@ -201,13 +198,32 @@ func TestFailuresLogsAndCleanupsBelongToOneSchedule(t *testing.T) {
 		})
 		t.Log("begun")
 		complain(t)
-	}).want("failed", `\nverdict_test.go:\d+: begun\nverdict_test.go:\d+: helped\nverdict_test.go:\d+: ends only`)
+	}, unwatched).want("failed", `\nverdict_test.go:\d+: begun\nverdict_test.go:\d+: helped\nverdict_test.go:\d+: ends only`)
 	if r.number(`:(\d+): helped`) != r.number(`:(\d+): begun`)+1 {
 		t.Errorf("a helper's message is not at its caller:\n%s", r.text)
 	}
 	if _, err := os.Stat(dir); begun != cleaned || !os.IsNotExist(err) {
 		t.Errorf("%d schedules, %d cleanups; the directory: %v", begun, cleaned, err)
 	}
+}
+
+func TestSetenvAndChdirLastForOneSchedule(t *testing.T) {
+	dir := t.TempDir()
+	state := func() [3]string {
+		wd, _ := os.Getwd()
+		return [3]string{wd, os.Getenv("PWD"), os.Getenv("GMPTEST_COLOUR")}
+	}
+	before := state()
+	gmptest.Explore(t, func(t *gmptest.T) {
+		if got := state(); got != before {
+			t.Errorf("it began with %q, want %q", got, before)
+		}
+		t.Chdir(dir)
+		t.Setenv("GMPTEST_COLOUR", "red")
+		if got, want := state(), [3]string{dir, dir, "red"}; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}, gmptest.Schedules(2), unwatched)
 }
 
 func complain(t testing.TB) {

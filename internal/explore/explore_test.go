@@ -158,7 +158,6 @@ func TestExhaustiveNoticesAProgramThatChanges(t *testing.T) {
 
 // losesUpdate treats each thread's first two steps as the load and the store of an increment.
 func losesUpdate(order string) bool {
-
 	return order[1] != order[0]
 }
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Summary says in a line what was explored.
-func (r Report) Summary() string {
+// summary says in a line what was explored.
+func (r Report) summary() string {
 	switch {
 	case r.Strategy == replayName:
 		return fmt.Sprintf("%v, in a replay", r.Verdict)
@@ -25,7 +25,7 @@ func (r Report) Summary() string {
 
 // String is the summary and, after a failure, the story, the logs and the detail.
 func (r Report) String() string {
-	parts := []string{r.Summary()}
+	parts := []string{r.summary()}
 	if s := r.Story; s != nil && r.Verdict >= Failed {
 		parts = append(parts, s.Telling())
 	}

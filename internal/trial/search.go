@@ -19,7 +19,7 @@ func (d *director) search() (r Report) {
 	}
 	start, horizon := time.Now(), d.Horizon
 	var past history
-	for n := d.First; ; n += d.Stride {
+	for n := d.First; ; n++ {
 		p := nthPlan(d.Seed, n, horizon)
 		strategy := p.strategy()
 		if exhaustive != nil {

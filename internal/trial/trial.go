@@ -8,9 +8,9 @@ type Options struct {
 	Schedules int
 	For       time.Duration
 	Seed      uint64
-	// First and Stride say which schedules to try, so that processes can share a
-	// search. Schedule 0 is the fair one.
-	First, Stride int
+	// First is the schedule to begin with, so that processes can share a search.
+	// Schedule 0 is the fair one.
+	First int
 	// Horizon is about how many steps a schedule takes, if another process has found out.
 	Horizon int
 
@@ -44,16 +44,13 @@ type Options struct {
 	Locate bool
 	// Narrate writes down every schedule's story as it goes, which is slow.
 	Narrate bool
-
-	// Progress, if set, is called about every second with the schedules so far.
-	Progress func(schedules int)
 }
 
 // The defaults.
 const (
 	DefaultSchedules = 1000
-	DefaultMaxSteps  = 100_000
-	DefaultWatchdog  = time.Second
+	defaultMaxSteps  = 100_000
+	defaultWatchdog  = time.Second
 )
 
 // A Verdict is how a schedule, or a search, ended.

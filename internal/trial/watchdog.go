@@ -18,14 +18,16 @@ func Explore(o Options, body func(*Run)) Report {
 	if o.Schedules == 0 && o.For == 0 {
 		o.Schedules = DefaultSchedules
 	}
-	o.Stride, o.Spinning = max(o.Stride, 1), cmp.Or(o.Spinning, max(usualSpinning, o.MaxSteps/10))
-	o.MaxSteps, o.Watchdog = cmp.Or(o.MaxSteps, DefaultMaxSteps), cmp.Or(o.Watchdog, DefaultWatchdog)
+	o.Spinning = cmp.Or(o.Spinning, max(usualSpinning, o.MaxSteps/10))
+	o.MaxSteps, o.Watchdog = cmp.Or(o.MaxSteps, defaultMaxSteps), cmp.Or(o.Watchdog, defaultWatchdog)
 	if _, err := engine.Choose(); err != nil {
 		return Report{Verdict: Uncontrolled, Detail: err.Error()}
 	}
-	r, jammed := supervise(o, body, o.Once)
+	glances := time.NewTicker(max(o.Watchdog/glancesPerWatchdog, time.Microsecond))
+	defer glances.Stop()
+	r, jammed := supervise(o, body, o.Once, glances.C)
 	if jammed { // a task has locked itself to its thread, which a coroutine cannot survive
-		r, _ = supervise(o, body, true)
+		r, _ = supervise(o, body, true, glances.C)
 	}
 	return r
 }
@@ -35,7 +37,7 @@ const (
 	computeAllowance   = 10
 )
 
-func supervise(o Options, body func(*Run), ownGoroutines bool) (r Report, jammed bool) {
+func supervise(o Options, body func(*Run), ownGoroutines bool, glances <-chan time.Time) (r Report, jammed bool) {
 	d := &director{Options: o, body: body}
 	opened, done := make(chan struct{}), make(chan Report, 1)
 	go func() {
@@ -48,16 +50,14 @@ func supervise(o Options, body func(*Run), ownGoroutines bool) (r Report, jammed
 		done <- r
 	}()
 	<-opened
-	glance := time.NewTicker(max(o.Watchdog/glancesPerWatchdog, time.Microsecond))
-	defer glance.Stop()
 	var dog watchdog
-	for told := time.Now(); ; {
+	for {
 		select {
 		case r := <-done:
 			return r, false
 		case <-d.stage.Jammed():
 			return r, true
-		case now := <-glance.C:
+		case <-glances:
 			pulse := d.stage.Pulse()
 			if complaint := dog.glance(pulse); complaint != "" {
 				d.abandoned.Store(true)
@@ -65,10 +65,6 @@ func supervise(o Options, body func(*Run), ownGoroutines bool) (r Report, jammed
 				r.Detail = fmt.Sprintf("task %d %s\n\n%s", pulse.Actor, complaint, stackOf(pulse.Goroutine()))
 				_, _, _, r.Logs = d.latest.Load().end()
 				return r, false
-			}
-			if o.Progress != nil && now.Sub(told) >= time.Second {
-				told = now
-				o.Progress(int(d.tried.Load()))
 			}
 		}
 	}
