@@ -81,8 +81,11 @@ func TestMetricsAreTheStats(t *testing.T) {
 		runtime.Gosched()
 	}
 	s := g.Stats()
-	expect(t, scrape(t, registryOf(rt)), map[string]float64{
-		`gmp_processors{state="idle"}`:                                    2,
+	series := scrape(t, registryOf(rt))
+	if n := series[`gmp_processors{state="idle"}`] + series[`gmp_processors{state="busy"}`]; n != 2 { // a late wake-up can take one
+		t.Errorf("%v processors, want 2", n)
+	}
+	expect(t, series, map[string]float64{
 		`gmp_tasks{state="parked"}`:                                       1,
 		`gmp_tasks_spawned_total`:                                         1,
 		`gmp_tasks_completed_total`:                                       0,

@@ -11,9 +11,6 @@ import (
 	"github.com/gmp/gmp/internal/atomics"
 )
 
-// Supported reports whether New can succeed on this system.
-const Supported = true
-
 // A Poller is an epoll instance. It is safe for concurrent use, except that Close
 // must not overlap Wait.
 type Poller[T any] struct {

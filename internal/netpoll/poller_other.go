@@ -7,9 +7,6 @@ import (
 	"time"
 )
 
-// Supported reports whether New can succeed on this system.
-const Supported = false
-
 // A Poller cannot be made on this system.
 type Poller[T any] struct{}
 

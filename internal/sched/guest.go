@@ -66,7 +66,7 @@ func (t *Task) waitAsGuest() bool {
 			}
 			return true
 		case <-g.timer.C:
-			if t.Claim(TimedOut) {
+			if t.Claim(timedOut) {
 				return true
 			}
 		}

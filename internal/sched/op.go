@@ -30,7 +30,6 @@ const (
 	OpCheckpoint
 	OpBlock
 	OpSubmit
-	OpRun
 	OpRead
 	OpWrite // follows OpRead, as Writing does Reading
 	OpNow
@@ -63,7 +62,6 @@ var opNames = [...]string{
 	OpCheckpoint:    "checkpoint",
 	OpBlock:         "block",
 	OpSubmit:        "submit",
-	OpRun:           "run",
 	OpRead:          "socket read",
 	OpWrite:         "socket write",
 	OpNow:           "read the clock",

@@ -154,8 +154,8 @@ func (m *machine) enqueue(g *Group, e entry, why cause) {
 // waiter's own.
 type Outcome int32
 
-// TimedOut is the outcome of a deadline.
-const TimedOut Outcome = -1
+// timedOut is the outcome of a deadline.
+const timedOut Outcome = -1
 
 // Open starts a wait that several parties may try to end.
 func (t *Task) Open() { t.outcome.Publish(0) }

@@ -61,7 +61,7 @@ func (m *machine) deliver(g *Group, e entry, why trace.Kind) {
 	g.list()
 }
 
-// SetDeadline makes the wait that t has opened end with TimedOut at the given
+// SetDeadline makes the wait that t has opened end with timedOut at the given
 // reading of its clock. ClearDeadline must follow the wait.
 func (t *Task) SetDeadline(when int64) {
 	if t.m == nil {
@@ -76,12 +76,12 @@ func (t *Task) SetDeadline(when int64) {
 func (t *Task) ClearDeadline() {
 	if t.m == nil {
 		t.guest.deadline = timers.Never
-	} else if t.Outcome() != TimedOut {
+	} else if t.Outcome() != timedOut {
 		t.timer.Remove()
 	}
 }
 
-func (t *Task) claim() bool { return t.Claim(TimedOut) }
+func (t *Task) claim() bool { return t.Claim(timedOut) }
 
 func (t *Task) fire(m *machine) { m.ready(t, trace.Timer) }
 
