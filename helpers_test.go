@@ -98,6 +98,16 @@ func eventually(t testing.TB, what string, cond func() bool) {
 	}
 }
 
+// awaitParked waits until n tasks are parked and nothing runs. Stats.Parked alone would
+// also count a task that is in the scheduler's hands.
+func awaitParked(t testing.TB, rt *gmp.Runtime, n int) {
+	t.Helper()
+	eventually(t, "the tasks have parked", func() bool {
+		s := rt.Stats()
+		return s.Parked == n && s.IdleProcs == s.Procs
+	})
+}
+
 // panicValue returns what f panics with, or nil.
 func panicValue(f func()) (v any) {
 	defer func() { v = recover() }()

@@ -156,7 +156,10 @@ func TestShutdownSaysWhatIsLeft(t *testing.T) {
 	start(t, rt, func() { c.Recv() })
 	start(t, rt, func() { c.Recv() })
 	start(t, rt, func() { <-native })
-	eventually(t, "they wait", func() bool { s := rt.Stats(); return s.Parked == 2 && s.BlockedMachines == 1 })
+	eventually(t, "they wait", func() bool {
+		s := rt.Stats()
+		return s.Parked == 2 && s.BlockedMachines == 1 && s.IdleProcs == s.Procs
+	})
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
 	err := rt.Shutdown(ctx)

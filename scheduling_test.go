@@ -353,7 +353,7 @@ func TestWorkBehindABusyTaskMovesToAnotherProcessor(t *testing.T) {
 				done := func() bool { return ran.Load() == 3 }
 				c := gmp.NewChan[int](0)
 				start(t, rt, func() { c.Recv(); ran.Add(1) })
-				eventually(t, "the receiver parks", func() bool { return rt.Stats().Parked == 1 })
+				awaitParked(t, rt, 1)
 				start(t, rt, func() {
 					for otherIsBusy && !done() {
 						gmp.Checkpoint()
@@ -406,7 +406,7 @@ func TestParkingKeepsNoMachine(t *testing.T) {
 		for range tasks {
 			start(t, rt, func() { c.Recv() })
 		}
-		eventually(t, "all have parked", func() bool { return rt.Stats().Parked == tasks })
+		awaitParked(t, rt, tasks)
 		if s := rt.Stats(); s.Machines > 2+int(s.Handoffs) || s.Handoffs > 10 {
 			t.Errorf("%d parked tasks took %d machines and %d hand-offs", tasks, s.Machines, s.Handoffs)
 		}

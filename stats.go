@@ -7,7 +7,8 @@ import (
 )
 
 // Stats describes a runtime. It is gathered one processor at a time, so its parts
-// agree exactly only when nothing is running.
+// agree exactly only when nothing is running. Until then, Parked may include tasks
+// that are on their way from a queue to a processor.
 type Stats struct {
 	// Now:
 	Procs, IdleProcs int

@@ -41,7 +41,7 @@ func TestTraceSaysWhyAndWhereATaskParkedAndWhoWokeIt(t *testing.T) {
 		stop := startTrace(t, rt, &out)
 		ch := gmp.NewChan[int](0)
 		rt.Go(func() { gmp.SetName("receiver"); ch.Recv() })
-		eventually(t, "it parks", func() bool { return rt.Stats().Parked == 1 })
+		awaitParked(t, rt, 1)
 		run(t, rt, func() { gmp.SetName("sender"); ch.Send(1) })
 		f := stopAndRead(t, stop, &out)
 		var parked, waker string

@@ -160,7 +160,7 @@ func TestWokenTaskKeepsItsGroup(t *testing.T) {
 			t.Errorf("it woke in %q, with %d of its group running", name, running)
 		}
 	})()
-	eventually(t, "it parks", func() bool { return g.Stats().Parked == 1 })
+	awaitParked(t, rt, 1)
 	say(t, a, "x")
 }
 
