@@ -69,12 +69,13 @@ func TestWokenTasksStayOffTheGlobalQueue(t *testing.T) {
 }
 
 func TestOnlyAMoveBetweenProcessorsIsAMigration(t *testing.T) {
-	eachModern(t, 1, func(t *testing.T, rt *gmp.Runtime) {
+	for _, policy := range []gmp.Policy{gmp.RunNext, gmp.DefaultPolicy} {
+		rt := newTimelessRuntime(t, gmp.Config{Procs: 1, Policy: policy}).Runtime
 		wakeOrder(t, rt, "a", "b")
 		if n := rt.Stats().Migrations; n != 0 {
-			t.Errorf("%d migrations on one processor", n)
+			t.Errorf("%v: %d migrations on one processor", policy, n)
 		}
-	})
+	}
 	for _, policy := range []gmp.Policy{gmp.WorkStealing, gmp.RunNext} {
 		rt := newTimelessRuntime(t, gmp.Config{Procs: 2, Policy: policy}).Runtime
 		run(t, rt, func() {

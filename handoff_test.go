@@ -95,7 +95,7 @@ func blockingCall(t *testing.T) (wait, end func()) {
 }
 
 func TestReturningTasksNeedAProcessor(t *testing.T) {
-	needFast(t)
+	keepComputingTasksAttached(t)
 	eachModern(t, 2, func(t *testing.T, rt *gmp.Runtime) {
 		const tasks = 50
 		var past gauge
@@ -218,7 +218,7 @@ func TestOurThreadLimitComesBeforeGos(t *testing.T) {
 }
 
 func TestComputingTaskKeepsItsProcessorAndIsReported(t *testing.T) {
-	needFast(t)
+	keepComputingTasksAttached(t)
 	var log logbook
 	rt := newRuntime(t, gmp.Config{Procs: 1, StallAfter: 30 * time.Millisecond, Logger: log.logger()})
 	release := occupy(t, rt)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -120,6 +121,15 @@ func needFast(t testing.TB) {
 	if gmp.Engine() != "fast" {
 		t.Skip("this is a promise of the fast engine")
 	}
+}
+
+// keepComputingTasksAttached rules out both ways in which a task that never blocks
+// can be handed off: the portable engine's timeout, and a long wait for the collector.
+func keepComputingTasksAttached(t testing.TB) {
+	t.Helper()
+	needFast(t)
+	old := debug.SetGCPercent(-1)
+	t.Cleanup(func() { debug.SetGCPercent(old) })
 }
 
 // scaled shrinks a count where each operation is slow.

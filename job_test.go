@@ -144,7 +144,7 @@ func TestJobsQueueInOrderAndAFullQueueRefuses(t *testing.T) {
 }
 
 func TestJobsWaitingForAProcessorCountAsQueued(t *testing.T) {
-	needFast(t) // the portable engine hands off a task that computes
+	keepComputingTasksAttached(t)
 	g := soleGroup(t, gmp.GroupConfig{MaxProcs: 1, MaxQueued: 2})
 	var started, stop atomic.Bool
 	defer stop.Store(true)

@@ -73,7 +73,7 @@ func TestKernelThreadsFailsClearlyPastMaxMachines(t *testing.T) {
 }
 
 func TestOnlyLocalQueuesAreStolenFrom(t *testing.T) {
-	needFast(t)
+	keepComputingTasksAttached(t)
 	for policy, steals := range map[gmp.Policy]bool{gmp.GlobalQueue: false, gmp.WorkStealing: true} {
 		rt := newRuntime(t, gmp.Config{Procs: 2, Policy: policy})
 		var ran atomic.Int32

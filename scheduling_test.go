@@ -114,7 +114,7 @@ func TestTasksThatNeverBlockShareAStack(t *testing.T) {
 }
 
 func TestAtMostProcsTasksRunAtOnce(t *testing.T) {
-	needFast(t)
+	keepComputingTasksAttached(t)
 	eachModern(t, 3, func(t *testing.T, rt *gmp.Runtime) {
 		var running gauge
 		var wg gmp.WaitGroup
@@ -194,8 +194,7 @@ func TestTaskWokenWhileParkingResumesOnce(t *testing.T) {
 }
 
 func TestLocalQueueIsFirstInFirstOut(t *testing.T) {
-	needFast(t)
-	rt := newRuntime(t, gmp.Config{Procs: 1, Policy: gmp.RunNext})
+	rt := newTimelessRuntime(t, gmp.Config{Procs: 1, Policy: gmp.RunNext}).Runtime
 	var order []int
 	var wg gmp.WaitGroup
 	run(t, rt, func() {
@@ -209,9 +208,8 @@ func TestLocalQueueIsFirstInFirstOut(t *testing.T) {
 }
 
 func TestFullLocalQueueSpillsToGlobal(t *testing.T) {
-	needFast(t)
 	for size, spills := range map[int]bool{4: true, 64: false} {
-		rt := newRuntime(t, gmp.Config{Procs: 1, Policy: gmp.RunNext, QueueSize: size})
+		rt := newTimelessRuntime(t, gmp.Config{Procs: 1, Policy: gmp.RunNext, QueueSize: size}).Runtime
 		run(t, rt, func() {
 			for range 20 {
 				gmp.Go(func() {})
@@ -224,7 +222,7 @@ func TestFullLocalQueueSpillsToGlobal(t *testing.T) {
 }
 
 func TestThiefTakesItsShare(t *testing.T) {
-	needFast(t)
+	keepComputingTasksAttached(t)
 	for _, c := range []struct {
 		amount       gmp.StealAmount
 		queued, want int
@@ -414,7 +412,7 @@ func TestParkingKeepsNoMachine(t *testing.T) {
 }
 
 func TestSetProcsGrowsAndShrinksWhileRunning(t *testing.T) {
-	needFast(t)
+	keepComputingTasksAttached(t)
 	eachModern(t, 1, func(t *testing.T, rt *gmp.Runtime) {
 		var stop atomic.Bool
 		defer stop.Store(true)
