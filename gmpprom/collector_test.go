@@ -82,8 +82,9 @@ func TestMetricsAreTheStats(t *testing.T) {
 	}
 	s := g.Stats()
 	series := scrape(t, registryOf(rt))
-	if n := series[`gmp_processors{state="idle"}`] + series[`gmp_processors{state="busy"}`]; n != 2 { // a late wake-up can take one
-		t.Errorf("%v processors, want 2", n)
+	// A late wake-up can take one processor.
+	if idle, busy := series[`gmp_processors{state="idle"}`], series[`gmp_processors{state="busy"}`]; idle+busy != 2 || busy > 1 {
+		t.Errorf("%v processors are idle and %v busy, want 2 in all and at most 1 busy", idle, busy)
 	}
 	expect(t, series, map[string]float64{
 		`gmp_tasks{state="parked"}`:                                       1,
