@@ -3,6 +3,10 @@ package gmp
 import (
 	"errors"
 	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/gmp/gmp/internal/sched"
 )
 
 var (
@@ -25,5 +29,65 @@ func (misuse) RuntimeError()   {}
 func mustHave(function bool, call string) {
 	if !function {
 		panic("gmp: " + call + " of a nil function")
+	}
+}
+
+// A PanicError is a panic that has left the task where it began. Calls that wait
+// for a function, such as [Join] and [Group.Run], panic with one if the function
+// did, and a panic handler is given one.
+type PanicError struct {
+	Value any    // what was passed to panic
+	Stack []byte // where, as from debug.Stack
+}
+
+func (p *PanicError) Error() string { return fmt.Sprintf("%v\n\n%s", p.Value, p.Stack) }
+
+// Unwrap returns the value, if it is an error.
+func (p *PanicError) Unwrap() error {
+	err, _ := p.Value.(error)
+	return err
+}
+
+// capture must be called by the deferred function that recovered v.
+func capture(v any) *PanicError {
+	if first, ok := v.(*PanicError); ok {
+		return first
+	}
+	return &PanicError{v, debug.Stack()}
+}
+
+func adaptHandler(handle func(*PanicError)) func(sched.Recovered) {
+	if handle == nil {
+		return nil
+	}
+	return func(v sched.Recovered) { handle(capture(v)) }
+}
+
+// An ending is how a function ended, kept for the task that waits for it.
+type ending struct {
+	panicked *PanicError
+	exited   bool
+}
+
+// watch calls f and then, however it ends, done. A panic stops here.
+func (e *ending) watch(f, done func()) {
+	*e = ending{exited: true}
+	defer func() {
+		if v := recover(); v != nil {
+			*e = ending{panicked: capture(v)}
+		}
+		done()
+	}()
+	f()
+	e.exited = false
+}
+
+// resume continues a panic or Goexit in the caller.
+func (e ending) resume() {
+	if e.panicked != nil {
+		panic(e.panicked)
+	}
+	if e.exited {
+		runtime.Goexit()
 	}
 }

@@ -1,9 +1,9 @@
 package gmp
 
 import (
-	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/spare"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/spare"
 )
 
 // Join calls a and b and returns when both have ended. They run in parallel if a

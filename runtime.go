@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/gmp/gmp/internal/engine"
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // A Runtime runs tasks on a set of processors. Its methods may be called from any
@@ -30,10 +30,6 @@ func New(config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, fmt.Errorf("gmp: %w", err)
 	}
-	return start(cfg)
-}
-
-func start(cfg sched.Config) (*Runtime, error) {
 	if _, err := engine.Choose(); err != nil {
 		return nil, fmt.Errorf("gmp: %w", err)
 	}
@@ -48,7 +44,7 @@ func start(cfg sched.Config) (*Runtime, error) {
 	rt := &Runtime{sched: s, maxMachines: cfg.MaxMachines}
 	rt.root = &Group{rt: rt, sched: s.Root(), config: GroupConfig{Name: sched.RootName}}
 	rt.groups = map[string]*Group{sched.RootName: rt.root}
-	rt.ctx, rt.cancel = context.WithCancelCause(context.Background())
+	rt.ctx, rt.cancel = context.WithCancelCause(context.WithValue(context.Background(), sched.ContextKey{}, s))
 	return rt, nil
 }
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/spare"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/spare"
+	"github.com/gmp/gmp/internal/sched/timers"
 	"github.com/gmp/gmp/internal/wait"
 )
 

@@ -3,7 +3,7 @@ package gmp
 import (
 	"time"
 
-	"github.com/gmp/gmp/internal/histogram"
+	"github.com/gmp/gmp/internal/sched/histogram"
 )
 
 // Stats describes a runtime. It is gathered one processor at a time, so its parts

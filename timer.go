@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/timers"
 	"github.com/gmp/gmp/internal/wait"
 )
 

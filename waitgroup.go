@@ -1,9 +1,9 @@
 package gmp
 
 import (
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/race"
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/wait"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gmp/gmp/internal/measure"
-	"github.com/gmp/gmp/internal/workload"
+	"github.com/gmp/gmp/internal/bench/measure"
+	"github.com/gmp/gmp/internal/bench/workload"
 )
 
 var tiny = settings{Procs: 2, Count: 1, Scale: 0.001}

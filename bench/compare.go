@@ -6,8 +6,8 @@ import (
 	"runtime"
 
 	"github.com/gmp/gmp"
-	"github.com/gmp/gmp/internal/measure"
-	"github.com/gmp/gmp/internal/workload"
+	"github.com/gmp/gmp/internal/bench/measure"
+	"github.com/gmp/gmp/internal/bench/workload"
 )
 
 type settings struct {

@@ -16,8 +16,8 @@ import (
 	"os"
 	"runtime"
 
-	"github.com/gmp/gmp/internal/measure"
-	"github.com/gmp/gmp/internal/workload"
+	"github.com/gmp/gmp/internal/bench/measure"
+	"github.com/gmp/gmp/internal/bench/workload"
 )
 
 func main() {

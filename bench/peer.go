@@ -3,7 +3,7 @@ package main
 import (
 	"sync"
 
-	"github.com/gmp/gmp/internal/workload"
+	"github.com/gmp/gmp/internal/bench/workload"
 )
 
 // unlimited is the limit of a pool that runs any number of tasks at once.

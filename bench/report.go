@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gmp/gmp/internal/measure"
+	"github.com/gmp/gmp/internal/bench/measure"
 )
 
 type report struct {

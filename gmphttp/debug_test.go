@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
 )
 
 const awkwardName = "</script>\xff"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // A descriptor is a non-blocking socket. Whoever uses its number holds one of its

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/trial"
+	"github.com/gmp/gmp/internal/sim/trial"
 )
 
 // An exploration is one call of Explore.

@@ -34,7 +34,7 @@ import (
 	"testing"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/trial"
+	"github.com/gmp/gmp/internal/sim/trial"
 )
 
 // Explore calls f once for each schedule, until one goes wrong. It then fails t,

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/gmptest"
-	"github.com/gmp/gmp/internal/race"
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // A recorder is a test whose failure is a result.

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gmp/gmp/internal/trial"
+	"github.com/gmp/gmp/internal/sim/trial"
 )
 
 // An Option changes how [Explore] explores. It beats the environment.

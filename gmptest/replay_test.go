@@ -14,7 +14,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/gmptest"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
 )
 
 // busy uses every kind of choice, and notes what happens.

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/trial"
+	"github.com/gmp/gmp/internal/sim/trial"
 )
 
 // outer is embedded only for the unexported method of testing.TB, and for those

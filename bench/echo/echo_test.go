@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gmp/gmp/internal/echo"
-	"github.com/gmp/gmp/internal/measure"
+	"github.com/gmp/gmp/internal/bench/echo"
+	"github.com/gmp/gmp/internal/bench/measure"
 )
 
 func TestMain(m *testing.M) {

@@ -8,7 +8,7 @@ import (
 	"github.com/panjf2000/gnet/v2"
 	"go.uber.org/zap"
 
-	"github.com/gmp/gmp/internal/echo"
+	"github.com/gmp/gmp/internal/bench/echo"
 )
 
 type gnetEcho struct {

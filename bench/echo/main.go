@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/gmp/gmp/internal/echo"
-	"github.com/gmp/gmp/internal/measure"
+	"github.com/gmp/gmp/internal/bench/echo"
+	"github.com/gmp/gmp/internal/bench/measure"
 )
 
 func newPlan() echo.Plan {

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gmp/gmp"
-	"github.com/gmp/gmp/internal/measure"
-	"github.com/gmp/gmp/internal/workload"
+	"github.com/gmp/gmp/internal/bench/measure"
+	"github.com/gmp/gmp/internal/bench/workload"
 )
 
 type benchFlags struct {

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/gmp/gmp/internal/echo"
-	"github.com/gmp/gmp/internal/measure"
+	"github.com/gmp/gmp/internal/bench/echo"
+	"github.com/gmp/gmp/internal/bench/measure"
 )
 
 func newEchoCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmp/gmp/internal/latency"
-	"github.com/gmp/gmp/internal/measure"
+	"github.com/gmp/gmp/internal/bench/latency"
+	"github.com/gmp/gmp/internal/bench/measure"
 )
 
 func newLatencyCommand() *cobra.Command {

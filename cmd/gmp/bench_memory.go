@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/gmp/gmp/internal/measure"
+	"github.com/gmp/gmp/internal/bench/measure"
 )
 
 func newMemoryCommand() *cobra.Command {

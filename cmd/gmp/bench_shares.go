@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmp/gmp/internal/measure"
-	"github.com/gmp/gmp/internal/shares"
+	"github.com/gmp/gmp/internal/bench/measure"
+	"github.com/gmp/gmp/internal/bench/shares"
 )
 
 func newSharesCommand() *cobra.Command {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmp/gmp/internal/measure"
+	"github.com/gmp/gmp/internal/bench/measure"
 )
 
 func newTracingCommand() *cobra.Command {

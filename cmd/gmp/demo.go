@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmp/gmp/internal/demo"
-	"github.com/gmp/gmp/internal/view"
+	"github.com/gmp/gmp/internal/observe/demo"
+	"github.com/gmp/gmp/internal/observe/view"
 )
 
 func newDemoCommand() *cobra.Command {

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gmp/gmp"
-	"github.com/gmp/gmp/internal/measure"
+	"github.com/gmp/gmp/internal/bench/measure"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmp/gmp/internal/soak"
+	"github.com/gmp/gmp/internal/verify/soak"
 )
 
 func newSoakCommand() *cobra.Command {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmp/gmp/internal/harness"
+	"github.com/gmp/gmp/internal/sim/harness"
+	"github.com/gmp/gmp/internal/sim/trial"
 	"github.com/gmp/gmp/internal/translate"
-	"github.com/gmp/gmp/internal/trial"
 )
 
 // defaultPatience keeps a slow test from taking a thousand times as long, unless asked to.

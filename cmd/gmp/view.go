@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gmp/gmp/internal/trace"
-	"github.com/gmp/gmp/internal/view"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/observe/view"
 )
 
 type viewFlags struct {

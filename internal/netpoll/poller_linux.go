@@ -8,7 +8,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // A Poller is an epoll instance. It is safe for concurrent use, except that Close

@@ -2,9 +2,10 @@ package sched
 
 import (
 	"math/bits"
+	"sync/atomic"
 	"time"
 
-	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // Every runtime counts from one epoch, so a deadline means the same in all.
@@ -13,11 +14,16 @@ var epoch = time.Now()
 func realNow() int64 { return int64(time.Since(epoch)) }
 
 func (rt *Runtime) now() int64 {
-	if c := rt.cfg.HeldClock; c != nil {
+	if c := rt.heldClock.Load(); c != nil {
 		return c.Load()
 	}
 	return realNow()
 }
+
+// HoldClock makes clock, which must be above zero, the time of a runtime that has
+// had no work yet. Only the caller moves it, so no slice or spin ends by itself, and
+// no blocking lasts long enough to be noticed. Its tasks must set no timers.
+func (rt *Runtime) HoldClock(clock *atomic.Int64) { rt.heldClock.Store(clock) }
 
 // Now reads the clock of t's runtime, in nanoseconds. t may be nil.
 func (t *Task) Now() int64 {

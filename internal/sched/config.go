@@ -2,7 +2,6 @@ package sched
 
 import (
 	"log/slog"
-	"sync/atomic"
 	"time"
 )
 
@@ -36,9 +35,4 @@ type Config struct {
 	OnPanic     func(Recovered)      // nil to end the program
 
 	SummaryEvery time.Duration // zero for never
-
-	// HeldClock, if set, is the time. It starts above zero, and only its owner moves
-	// it, so no slice or spin ends by itself, and no blocking lasts long enough to be
-	// noticed. Such a runtime's tasks must set no timers.
-	HeldClock *atomic.Int64
 }

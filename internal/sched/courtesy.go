@@ -1,8 +1,8 @@
 package sched
 
 import (
-	"github.com/gmp/gmp/internal/atomics"
 	"github.com/gmp/gmp/internal/netpoll"
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // When machines keep all of Go's threads busy, ordinary goroutines, such as

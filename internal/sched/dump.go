@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // A TaskState is where a task is.

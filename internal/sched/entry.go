@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/atomics"
+import "github.com/gmp/gmp/internal/sched/atomics"
 
 // An entry is a runnable task: a function to start, or a stack to resume.
 // Four words, which the compiler keeps in registers.

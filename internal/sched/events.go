@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/trace"
+import "github.com/gmp/gmp/internal/observe/trace"
 
 // The hooks that record events. Each inlines to a test of p.trace, and needs p.mu
 // unless it says otherwise.

@@ -4,8 +4,8 @@ import (
 	"container/heap"
 	"slices"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // The fairQueue decides whose turn it is. Each group has a virtual time, its

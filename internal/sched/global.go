@@ -1,9 +1,9 @@
 package sched
 
 import (
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/runq"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/runq"
 )
 
 // A globalQueue holds a group's tasks that belong to no processor: those from

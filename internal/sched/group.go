@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gmp/gmp/internal/atomics"
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // RootName is the name of a runtime's own group.

@@ -4,10 +4,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/race"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/engine"
+	"github.com/gmp/gmp/internal/sched/race"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // A guest is an ordinary goroutine that waits for something of ours. It borrows

@@ -5,8 +5,8 @@ import (
 	"runtime/metrics"
 	"sync"
 
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // A hand-off takes a processor from a machine that is blocked in a task. It is

@@ -3,8 +3,8 @@ package sched
 import (
 	"runtime"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // No task may stay queued while a processor is idle and no machine is looking.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // These checks run in race builds and under the model checker. They use sync/atomic

@@ -1,10 +1,10 @@
 package sched
 
 import (
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/histogram"
-	"github.com/gmp/gmp/internal/runq"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/histogram"
+	"github.com/gmp/gmp/internal/sched/runq"
 )
 
 // A lane is the local run queue of one processor for one group. Its methods

@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/atomics"
+import "github.com/gmp/gmp/internal/sched/atomics"
 
 // A rank is a place in the lock order: locks are taken from first to last, and
 // only stopTheWorld holds two of one rank. A timer heap's lock comes after all

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"runtime/pprof"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // A machine is a flow of execution. Its fields belong to whichever stack it is

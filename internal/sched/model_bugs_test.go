@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // A bug is an edit of the shipped source. All are compiled into one binary, so each
@@ -37,7 +37,7 @@ var bugs = []bug{
 		"	if BUG { return p.lane.pop() }\n	p.mu.Lock()\n	defer p.mu.Unlock()\n	return p.lane.pop()",
 		"LocalQueue/spawn_and_take_back", "a queue of \\d+ tasks shows",
 	}, {
-		"a ring's length does not survive the wrap", "../runq/ring.go",
+		"a ring's length does not survive the wrap", "runq/ring.go",
 		"return int(r.tail - r.head)", "if BUG && r.tail < r.head { return 0 }; return int(r.tail - r.head)",
 		"LocalQueue/push,_spill_and_pop", "never ran|a queue of|panic",
 	}, {

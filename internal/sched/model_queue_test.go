@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/gmp/gmp/internal/modelcheck"
-	"github.com/gmp/gmp/internal/runq"
+	"github.com/gmp/gmp/internal/sched/runq"
+	"github.com/gmp/gmp/internal/verify/modelcheck"
 )
 
 // A worker is a machine in the middle of a turn, driven by a thread of the scenario.

@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/modelcheck"
-	"github.com/gmp/gmp/internal/timers"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/engine"
+	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/verify/modelcheck"
 )
 
 var preemptions = flag.Int("preemptions", 2, "the most preemptions in a model-checked schedule")
@@ -61,8 +61,8 @@ func newRig(procs int) *Rig {
 		QueueSize:   4,
 		StealAmount: func(queued int) int { return max(queued/2, 1) },
 		OnPanic:     func(v Recovered) { modelcheck.Failf("panic: %v", v) },
-		HeldClock:   &r.clock,
 	})
+	r.rt.HoldClock(&r.clock)
 	r.rt.seeds = rand.New(rand.NewPCG(1, 1))
 	r.rt.SetProcs(procs)
 	for _, p := range r.rt.processors() {

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/gmp/gmp"
-	"github.com/gmp/gmp/internal/modelcheck"
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/verify/modelcheck"
 )
 
 // Besides what a scenario checks, every task must run once and end, no machine may be

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/timers"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/engine"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // The monitor is a goroutine that does what machines cannot do for themselves:
@@ -120,7 +120,7 @@ func (mon *monitor) inspectOne(p *processor, r *record, now int64) {
 	if seen.task == nil {
 		return
 	}
-	if mon.rt.cfg.Handoff && mon.rt.cfg.HeldClock == nil {
+	if mon.rt.cfg.Handoff && mon.rt.heldClock.Load() == nil {
 		mon.handOffIfBlocked(p, r, now)
 	}
 	mon.reportStall(p, r, now)

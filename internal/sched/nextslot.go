@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/trace"
+import "github.com/gmp/gmp/internal/observe/trace"
 
 // The next slot holds the task that the running one woke last. The waker is
 // likely to park soon, so running that task next, here, is both the quickest

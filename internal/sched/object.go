@@ -1,8 +1,8 @@
 package sched
 
 import (
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/race"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // An Object is the identity and the lock of something that tasks operate on: a

@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/atomics"
+import "github.com/gmp/gmp/internal/sched/atomics"
 
 // Overdue is set when some task has run for a tick without reading the clock. A loop
 // that cannot afford Enter on every turn tests it, and then calls Heed. It is only a

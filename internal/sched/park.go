@@ -1,9 +1,9 @@
 package sched
 
 import (
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // Park suspends t, the caller, until exactly one call of Ready, which may come

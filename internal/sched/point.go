@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/engine"
+import "github.com/gmp/gmp/internal/sched/engine"
 
 // Enter is the scheduling point that precedes every operation. It returns the
 // calling task, holding a processor, or nil for an ordinary goroutine.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/netpoll"
-	"github.com/gmp/gmp/internal/timers"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // A runtime has a poller once one of its tasks has waited for a socket. Machines

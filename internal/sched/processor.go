@@ -3,9 +3,9 @@ package sched
 import (
 	"slices"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/timers"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // A processor is the right to run one task.

@@ -4,8 +4,8 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // retireMachines ends the machines that have been idle since the given time.

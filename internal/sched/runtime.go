@@ -5,11 +5,12 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/timers"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/engine"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // ErrClosed is the refusal of a runtime or group that takes no more work.
@@ -31,6 +32,8 @@ type Runtime struct {
 	tracer  atomics.Pointer[Tracer]
 	closing atomics.Bool
 	done    chan struct{}
+
+	heldClock atomic.Pointer[atomic.Int64]
 
 	_         cacheLine
 	idleCount atomics.Int32 // len(idleProcs)
@@ -133,3 +136,7 @@ func (rt *Runtime) SetProcs(n int) {
 	rt.mu.Unlock()
 	rt.rouse()
 }
+
+// ContextKey is the key under which the context of a gmp.Runtime holds its *Runtime.
+// It is how gmp's own tests reach what the API does not offer.
+type ContextKey struct{}

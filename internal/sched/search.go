@@ -1,8 +1,8 @@
 package sched
 
 import (
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // search finds m's next task. If there is none after a spin, it returns no

@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/engine"
+import "github.com/gmp/gmp/internal/sched/engine"
 
 // The commonest thing that tasks do is lock a channel and then either wake a
 // task into the next slot or switch to its successor. Locking the

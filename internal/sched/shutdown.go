@@ -1,7 +1,7 @@
 package sched
 
 import (
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // Close refuses further work from outside. The channel is closed when every task

@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/trace"
+import "github.com/gmp/gmp/internal/observe/trace"
 
 // A time slice begins when a task is taken from the local queue, and is shared
 // with the tasks that it wakes and spawns. It lasts for timeSlice, or longer if

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/gmp/gmp/internal/netpoll"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // A Side is one direction of a socket.

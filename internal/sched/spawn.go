@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/trace"
+import "github.com/gmp/gmp/internal/observe/trace"
 
 // Spawn queues fn as a child of t, the caller, on t's processor. It returns
 // zero if the child went elsewhere.

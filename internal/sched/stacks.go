@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/engine"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // A stackPool holds the idle stacks that no processor keeps.

@@ -7,9 +7,9 @@ import (
 	"runtime/pprof"
 	"sync/atomic"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/spare"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/engine"
+	"github.com/gmp/gmp/internal/sched/spare"
 )
 
 // A Stage is a runtime that makes no decisions. It has one machine, whose base
@@ -87,7 +87,8 @@ func NewStage(ownGoroutines bool) *Stage {
 	p := newProcessor(rt, 0)
 	rt.procs.Store(&[]*processor{p})
 	s := &Stage{m: rt.newMachine(), jammed: make(chan struct{}), label: fmt.Sprint(stagesMade.Add(1))}
-	rt.stage, rt.cfg.HeldClock = s, &s.clock
+	rt.stage = s
+	rt.HoldClock(&s.clock)
 	rt.root.labels = pprof.WithLabels(context.Background(), pprof.Labels(stageLabel, s.label))
 	rt.root.OnPanic = func(v Recovered) {
 		if !s.clearing {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // What wakes an actor, other than another actor: the clock and contexts.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // How a director notices what it does not control.

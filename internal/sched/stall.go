@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
 )
 
 // A stallLog limits the rate of stall reports.

@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/histogram"
+import "github.com/gmp/gmp/internal/sched/histogram"
 
 // Counts are kept in each lane, under its processor's lock, so that counting
 // costs an increment and shares nothing.

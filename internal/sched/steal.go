@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/trace"
+import "github.com/gmp/gmp/internal/observe/trace"
 
 // steal takes tasks from another processor's lane for the current group. It
 // returns the oldest and queues the rest. Victims are tried from a random

@@ -5,10 +5,10 @@ import (
 	"runtime/pprof"
 	"sync/atomic"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/spare"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/engine"
+	"github.com/gmp/gmp/internal/sched/spare"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // A Task is a stack and the task that has started on it. When that task ends,

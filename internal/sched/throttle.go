@@ -1,6 +1,6 @@
 package sched
 
-import "github.com/gmp/gmp/internal/trace"
+import "github.com/gmp/gmp/internal/observe/trace"
 
 // A capped group earns an allowance of running time at the rate of its cap, and
 // pauses when it has spent it. Pauses are short, because a paused task may hold

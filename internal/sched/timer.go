@@ -3,8 +3,8 @@ package sched
 import (
 	"time"
 
-	"github.com/gmp/gmp/internal/timers"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // An expirer is what a timer is for: a task's deadline, a Callback, or the end

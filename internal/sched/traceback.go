@@ -55,7 +55,7 @@ func parseTraceback(record string) Traceback {
 	}
 	frames, _, _ = strings.Cut(frames, internal+"sched.(*Task).Serve(")
 	isSwitching := func(frame string) bool {
-		for _, prefix := range []string{"iter.Pull[", internal + "atomics.", internal + "engine.", internal + "sched.", internal + "wait."} {
+		for _, prefix := range []string{"iter.Pull[", internal + "sched/", internal + "sched.", internal + "socket.", internal + "wait."} {
 			if strings.HasPrefix(frame, prefix) {
 				return true
 			}

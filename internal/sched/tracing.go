@@ -9,8 +9,8 @@ import (
 	"runtime/pprof"
 	"time"
 
-	"github.com/gmp/gmp/internal/engine"
-	"github.com/gmp/gmp/internal/trace"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // A Tracer is a trace in progress. Each processor records into its own buffer,

@@ -3,8 +3,8 @@ package sched
 import (
 	"time"
 
-	"github.com/gmp/gmp/internal/atomics"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // The watcher is the one idle machine that also wakes for timers and sockets. The

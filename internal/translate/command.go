@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gmp/gmp/internal/harness"
+	"github.com/gmp/gmp/internal/sim/harness"
 )
 
 // A Command is one use of the go command on translated code.

@@ -71,7 +71,9 @@ func runtimeFiles() ([]file, error) {
 			if path.Ext(name) == ".go" {
 				data = withVersion(bytes.ReplaceAll(data, []byte(modulePath), []byte(runtimePath)))
 			}
-			if path.Dir(name) != "facade" { // the one package that others may import
+			if strings.HasPrefix(name, "translate/facade/") { // the one package that others may import
+				name = strings.TrimPrefix(name, "translate/")
+			} else {
 				name = path.Join(under, name)
 			}
 			files = append(files, file{name, data})

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gmp/gmp/internal/harness"
+	"github.com/gmp/gmp/internal/sim/harness"
 )
 
 const notesInterval = 100 * time.Millisecond

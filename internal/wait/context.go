@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // A watch turns a context into a Case for one task.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // waitBeside parks task once, with ctx as the case that loses, and returns the

@@ -4,7 +4,7 @@ package wait
 
 import (
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/spare"
+	"github.com/gmp/gmp/internal/sched/spare"
 )
 
 // A Waiter is a task's place in a Queue, and the letterbox between it and its

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/spare"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/spare"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // A Verdict is what came of a case.

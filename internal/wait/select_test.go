@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/timers"
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // A script is a Case that is never ready until it has been enqueued.

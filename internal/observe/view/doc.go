@@ -1,0 +1,21 @@
+// Package view turns a trace into a web page, a summary, a narrative or a file
+// for Perfetto.
+//
+// All four watch one replay (replay.go), which alone knows what events mean. It
+// keeps the state of every task, machine and processor (state.go), and reports
+// steps, which are told in a sentence (phrases.go), and the changes of state that
+// each makes. The page's scripts only apply and undo those changes.
+package view
+
+import "github.com/gmp/gmp/internal/observe/trace"
+
+// A View is a trace and a way of looking at it.
+type View struct {
+	Trace  *trace.File
+	Window Window
+	Lang   Lang
+	// Title and Intro head the page and the story.
+	Title, Intro string
+	// Scripted is for a scene, whose times mean nothing and are left out.
+	Scripted bool
+}

@@ -1,0 +1,245 @@
+package view
+
+import "github.com/gmp/gmp/internal/observe/trace"
+
+// apply tells what e means, and then makes it so.
+func (r *replay) apply(e trace.Event) {
+	r.tally.events++
+	r.tally.counts[e.Kind]++
+	p := r.proc(int(e.Proc))
+	switch e.Kind {
+	case trace.Spawn, trace.Ready, trace.Timer, trace.Network, trace.Yield, trace.Preempt, trace.Return, trace.Move:
+		r.enqueue(e, p)
+	case trace.Spill:
+		r.tell(step{phrase: spills, proc: p, n: count(e.Arg)})
+	case trace.Fetch:
+		r.tell(step{phrase: fetches, proc: p, n: count(e.Arg)})
+	case trace.Demote:
+		r.tell(step{phrase: demotes, proc: p, n: count(e.Arg)})
+	case trace.Steal:
+		r.steal(e, p)
+	case trace.Run:
+		r.run(e, p)
+	case trace.Park:
+		r.park(e, p)
+	case trace.End:
+		r.end(e, p)
+	case trace.Handoff:
+		r.handOff(e, p)
+	case trace.Acquire, trace.Spin, trace.Sleep, trace.Retire:
+		r.machineEvent(e, p)
+	case trace.Throttle:
+		r.tell(step{phrase: throttles, proc: p, note: r.group(uint64(e.Aux)), duration: count(e.Arg)})
+	case trace.Stall:
+		s := step{phrase: choose(e.Detail == 1, stallsAtLimit, stalls), proc: p, task: r.task(e.Task), duration: count(e.Arg)}
+		r.tally.stalls.offer(episode{s.duration, r.now, s.task, p})
+		r.tell(s)
+	case trace.Resize:
+		r.tell(step{phrase: resizes, n: count(e.Arg)})
+		r.resize(int(min(e.Arg, trace.MaxProcs)))
+	case trace.Lost:
+		r.lose(e, p)
+	}
+	if p != nil {
+		p.lastSeen = r.now
+	}
+}
+
+// count keeps a number within what JavaScript holds exactly.
+func count(n uint64) int64 { return int64(min(n, 1<<53)) }
+
+func choose[T any](cond bool, yes, no T) T {
+	if cond {
+		return yes
+	}
+	return no
+}
+
+var places = [...]state{trace.Queue: queued, trace.Fresh: fresh, trace.Next: next, trace.Global: global, trace.Front: front}
+
+func (r *replay) enqueue(e trace.Event, p *processor) {
+	s := step{proc: p}
+	if e.Arg != 0 && (e.Kind == trace.Spawn || e.Kind == trace.Ready) {
+		s.by = r.task(e.Arg)
+	}
+	t, place := r.task(e.Task), global
+	if p != nil && int(e.Detail) < len(places) {
+		place = places[e.Detail]
+	}
+	if s.task = t; t.group == "" {
+		t.group = r.group(uint64(e.Aux))
+	}
+	if e.Kind != trace.Move {
+		s.phrase = enqueuePhrase(e.Kind, s.by != nil, place)
+		r.tell(s)
+	}
+	if e.Kind == trace.Spawn {
+		t.home = p
+	}
+	r.move(t, place, p)
+}
+
+func enqueuePhrase(kind trace.Kind, byTask bool, place state) phrase {
+	switch {
+	case kind == trace.Spawn && place == global:
+		return choose(byTask, spawnsGlobal, submitted)
+	case kind == trace.Spawn && !byTask:
+		return submittedLocal
+	case kind == trace.Spawn:
+		return choose(place == fresh, spawnsFresh, spawns)
+	case kind == trace.Ready && !byTask:
+		return choose(place == global, wokenOutside, woken)
+	case kind == trace.Ready:
+		return choose(place == next, wakesNext, choose(place == global, wakesGlobal, wakes))
+	case kind == trace.Timer:
+		return timerFires
+	case kind == trace.Network:
+		return socketReady
+	case kind == trace.Yield:
+		return yields
+	case kind == trace.Preempt:
+		return choose(place == global, preemptedGlobal, preempted)
+	}
+	return returnsToGlobal
+}
+
+func (r *replay) steal(e trace.Event, p *processor) {
+	s := step{phrase: steals, proc: p, victim: r.proc(int(e.Aux)), n: count(e.Arg), of: count(e.Task)}
+	switch e.Detail {
+	case trace.FromNext:
+		s.phrase = stealsNext
+	case trace.Adoption:
+		s.phrase = adopts
+	}
+	r.tally.stolen += s.n
+	r.tell(s)
+}
+
+func (r *replay) run(e trace.Event, p *processor) {
+	if p == nil {
+		return
+	}
+	t, m := r.task(e.Task), r.machine(e.Aux)
+	if t.group == "" {
+		t.group = r.group(e.Arg)
+	}
+	s := step{phrase: runs, proc: p, task: t, machine: m}
+	switch t.state {
+	case next:
+		s.phrase = runsNext
+	case fresh:
+		s.phrase = runsFresh
+	case queued, front:
+		s.phrase = runsQueued
+	}
+	r.tell(s)
+	if t.state.runnable() {
+		r.tally.waited(t, p, r.now)
+	}
+	if t.home != nil && t.home != p {
+		r.tally.migrations++
+	}
+	r.employ(m, held, p)
+	r.move(t, running, p)
+	r.occupy(p, running, t)
+	t.home = p
+}
+
+func (r *replay) park(e trace.Event, p *processor) {
+	t := r.task(e.Task)
+	s := step{phrase: parks, proc: p, task: t, note: r.reason(parkSite{e.Detail, e.Aux})}
+	if t.state.runnable() {
+		s.phrase = parksWoken
+		r.tell(s)
+		return
+	}
+	r.tell(s)
+	if t.state == parked { // we missed its waking
+		r.move(t, absent, nil)
+	}
+	t.why = s.note
+	r.move(t, parked, nil)
+}
+
+func (r *replay) end(e trace.Event, p *processor) {
+	t := r.task(e.Task)
+	r.tell(step{phrase: choose(e.Detail == 1, reclaimed, ends), proc: p, task: t})
+	r.move(t, absent, nil)
+	delete(r.tasks, e.Task)
+}
+
+func (r *replay) handOff(e trace.Event, p *processor) {
+	t, m := r.task(e.Task), r.machine(e.Aux)
+	s := step{phrase: handoffNoticed, proc: p, task: t, machine: m}
+	switch e.Detail {
+	case trace.Announced:
+		s.phrase = handoffAnnounced
+	case trace.Pinned:
+		s.phrase = handoffPinned
+	}
+	r.tell(s)
+	if t.state == running || t.state == absent {
+		t.machine = m
+		r.move(t, blocked, nil)
+	}
+	r.release(p, m)
+	m.task = t
+	r.employ(m, blocked, nil)
+}
+
+// release makes p idle, even if m was not known to hold it.
+func (r *replay) release(p *processor, m *machine) {
+	if p != nil && p.machine != m {
+		r.employ(m, held, p)
+	}
+}
+
+func (r *replay) machineEvent(e trace.Event, p *processor) {
+	m := r.machine(e.Aux)
+	s := step{proc: p, machine: m}
+	switch {
+	case e.Kind == trace.Sleep:
+		s.phrase = choose(p == nil, sleepsEmptyHanded, sleeps)
+		r.tell(s)
+		r.release(p, m)
+		r.employ(m, asleep, nil)
+	case e.Kind == trace.Retire:
+		s.phrase = retires
+		r.tell(s)
+		r.employ(m, absent, nil)
+		delete(r.machines, e.Aux)
+	case p != nil:
+		now := held
+		if s.phrase = acquires; e.Kind == trace.Spin {
+			s.phrase, now = spins, spinning
+		} else if e.Detail == 1 {
+			s.task = r.task(e.Task)
+			s.phrase = choose(s.task.state.runnable(), borrows, returnsToIdle)
+		}
+		r.tell(s)
+		r.employ(m, now, p)
+		r.occupy(p, now, nil)
+	}
+}
+
+// lose forgets every queue, since the missing events may have emptied any of
+// them. The tasks come back as later events mention them.
+func (r *replay) lose(e trace.Event, p *processor) {
+	s := step{phrase: dropsOutside, proc: p, n: count(e.Arg)}
+	r.tally.dropped += s.n
+	if p != nil {
+		gap := max(p.lastSeen, p.since)
+		s.phrase, s.duration = drops, r.now-gap
+		r.endSpan(p, gap)
+		p.state = lost
+	}
+	r.tell(s)
+	for len(r.runnable) > 0 {
+		t := r.runnable[len(r.runnable)-1]
+		t.home = nil
+		r.move(t, absent, nil)
+	}
+	if p != nil {
+		r.occupy(p, held, nil)
+	}
+}

@@ -1,0 +1,281 @@
+package trial
+
+import (
+	"cmp"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/sim/explore"
+)
+
+// A director performs plans on one stage.
+type director struct {
+	Options
+	body  func(*Run)
+	stage *sched.Stage
+
+	schedule explore.Schedule
+	threads  []*explore.Thread // by actor
+	alive    int
+	run      *Run
+	course   course
+	pace     pace
+	panicked bool
+	story    *Story // if one is being written
+
+	afterlife afterlife
+	legacy    legacy
+
+	latest    atomic.Pointer[Run] // for the watchdog
+	tried     atomic.Int64
+	abandoned atomic.Bool // by the watchdog
+}
+
+// A performance is what came of a plan.
+type performance struct {
+	verdict Verdict
+	site    string
+	detail  string
+	logs    []string
+	course  course
+	turns   []explore.Turn // good until the next performance
+	steps   int
+	running int
+	story   *Story
+
+	inherits  bool // it used an object that is older than it
+	hurried   bool // before it failed, the clock was sped up to a timer
+	offspring bool // ordinary goroutines that it started were alive when it failed
+}
+
+// refined is the verdict in the light of the story: tasks that were left waiting
+// for each other's locks are a deadlock, even if the test has returned or others run on.
+func (p performance) refined() Verdict {
+	if (p.verdict == Leaked || p.verdict == StepLimit) && p.story != nil && p.story.cycle {
+		return Deadlock
+	}
+	return p.verdict
+}
+
+func (p performance) failed() bool { return p.verdict >= Failed }
+
+func (p performance) failsLike(q performance) bool { return p.verdict == q.verdict && p.site == q.site }
+
+// A manner is how thoroughly to perform.
+type manner struct {
+	narrate bool
+	patient bool // give the outside time to wake a task, before calling it stuck
+	checkAt int  // where to cut the course, if not at the failure
+}
+
+func (d *director) open(ownGoroutines bool) {
+	d.stage = sched.NewStage(ownGoroutines)
+	d.stage.Choose = func(n int) int {
+		c := d.schedule.Choose(n)
+		d.course.mix(c)
+		return c
+	}
+	d.stage.OnPanic = func(v sched.Recovered) {
+		d.panicked = true
+		detail := fmt.Sprintf("task %d panicked: %v", d.stage.Current().ID, v)
+		d.run.conclude(Panicked, Site(Callers()), detail+"\n\n"+userStack(string(debug.Stack())))
+	}
+}
+
+func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out performance) {
+	stage, run := d.stage, &Run{seed: p.seed}
+	d.run, d.course, d.panicked, d.story, d.alive = run, course{}, false, nil, 0
+	d.pace = pace{tick: p.tick, spinning: d.Spinning, restless: d.MaxSteps / 2}
+	if stage.Locate = how.narrate || d.Locate; how.narrate {
+		d.story = newStory()
+	}
+	d.schedule.Begin(strategy, p.seed)
+	stage.Add(func() { d.body(run) })
+	main := stage.Actors()[0]
+
+	d.afterlife = afterlife{}
+	d.legacy.begin()
+	d.latest.Store(run)
+	cut := false
+	for !d.panicked && !run.stopped && !(main.State == sched.Ended && d.mayEnd()) && d.proceed(how) {
+		d.step()
+		if !cut && (d.course.steps == how.checkAt || how.checkAt == 0 && run.failing.Load()) {
+			cut = true
+			out.course, out.turns, out.hurried = d.course, slices.Clone(d.schedule.Turns), d.pace.hurried
+		}
+		if d.story != nil && run.failing.Load() {
+			d.story.cut()
+		}
+	}
+	if !cut {
+		out.course, out.turns, out.hurried = d.course, d.schedule.Turns, d.pace.hurried
+	}
+	out.verdict, out.site, out.detail, out.logs = run.end()
+	if in := stage.Intrusion(); in != nil {
+		out.verdict, out.site, out.detail = Uncontrolled, "", describeIntrusion(in)+"\n"+d.whereabouts()
+	}
+	out.steps, out.running, out.story = d.course.steps, d.alive, d.story
+	out.inherits = d.legacy.used
+	out.offspring = how.patient && out.failed() && stage.Offspring()
+	if d.story != nil {
+		d.story.finish(stage.Actors(), out.turns)
+	}
+	if !d.Once {
+		stage.Clear()
+	}
+	return out
+}
+
+// proceed reports whether there is a step to take, moving the clock if need be.
+func (d *director) proceed(how manner) bool {
+	stage := d.stage
+	for d.collectArrivals(); d.schedule.Runnable() == 0; d.collectArrivals() {
+		if d.run.tellIdle() {
+			continue
+		}
+		due := stage.NextTimer()
+		if d.alive == 0 {
+			return false
+		}
+		if due == timers.Never {
+			d.concludeStuck(how.patient)
+			return false
+		}
+		stage.Advance(max(due, stage.Now()))
+		if d.pace.drift = 0; d.story != nil && !d.run.failing.Load() && stage.Overtaken() {
+			d.story.overran = true
+		}
+	}
+	if d.course.steps >= d.MaxSteps {
+		d.concludeEndless()
+		return false
+	}
+	return stage.Intrusion() == nil && !d.abandoned.Load()
+}
+
+func (d *director) collectArrivals() {
+	for _, a := range d.stage.Arrivals() {
+		if a.ID > len(d.threads) {
+			d.threads = append(d.threads, new(explore.Thread))
+		}
+		if a.State == sched.Unstarted {
+			*d.threads[a.ID-1] = explore.Thread{ID: a.ID}
+			d.alive++
+		}
+		if !isLock(a.Op) {
+			d.pace.news()
+		}
+		if d.ready(a); d.story != nil {
+			d.story.arrive(a, d.stage.Now())
+		}
+	}
+}
+
+func (d *director) ready(a *sched.Actor) {
+	t := d.threads[a.ID-1]
+	if t.Object, t.Yields = 0, a.Op == sched.OpYield; a.Object != nil {
+		t.Object = a.Object.Rank()
+		d.legacy.note(a.Op, t.Object)
+	}
+	d.schedule.Ready(t)
+}
+
+func (d *director) step() {
+	stage := d.stage
+	a := stage.Actors()[d.schedule.Next().ID-1]
+	d.course.steps++
+	d.course.mix(a.ID)
+	d.course.mix(int(a.Op)<<8 | int(a.State))
+	d.pace.step(a.ID, a.Op == sched.OpYield || a.Op == sched.OpNow, d.schedule.Runnable())
+	d.afterlife.note(a)
+	before := *a
+	if stage.Step(a); d.story != nil {
+		d.story.record(&before, a, stage.Now())
+	}
+	switch a.State {
+	case sched.Poised:
+		d.ready(a)
+	case sched.Waiting:
+		delete(d.pace.pollers, a.ID)
+	case sched.Ended:
+		d.alive--
+		d.pace.news()
+	}
+	if d.run.clockHolds == 0 {
+		stage.Advance(d.pace.after(d.course.steps, stage.Now(), stage.NextTimer()))
+	} else {
+		stage.Advance(stage.Now())
+	}
+}
+
+// quietGrace is how long a stuck run waits for an outside timer that it cannot see.
+const quietGrace = 250 * time.Millisecond
+
+// concludeStuck is for when tasks are left, and nothing in the run can wake them.
+func (d *director) concludeStuck(patient bool) {
+	stage := d.stage
+	if d.run.Verdict() != Passed { // a task that fails or skips may well strand others
+		return
+	}
+	for _, a := range stage.Actors() {
+		if a.State == sched.Waiting && (a.Op == sched.OpRead || a.Op == sched.OpWrite) {
+			d.run.conclude(Uncontrolled, "", fmt.Sprintf("task %d waits for a real socket\n%s", a.ID, d.whereabouts()))
+			return
+		}
+	}
+	if stage.CheckContexts(); patient {
+		grace := quietGrace
+		if stage.Offspring() {
+			grace = max(grace, d.Watchdog)
+		}
+		for end := time.Now().Add(grace); stage.Intrusion() == nil && time.Now().Before(end); stage.CheckContexts() {
+			time.Sleep(time.Millisecond)
+		}
+	}
+	verdict, headline := Deadlock, "no task can run, and no timer is set"
+	if stage.Actors()[0].State == sched.Ended {
+		verdict, headline = Leaked, fmt.Sprintf("the test has returned, leaving %s that nothing can wake", count(d.alive, "task"))
+	}
+	detail := headline + "\n" + d.whereabouts()
+	if d.story != nil {
+		detail += d.story.lockCycle(stage.Actors(), true)
+	}
+	d.run.conclude(verdict, "", detail)
+}
+
+func (d *director) concludeEndless() {
+	if d.run.Verdict() != Passed {
+		return
+	}
+	verdict, headline := StepLimit, "the test has not returned after %d steps: a livelock, or a test that needs a higher limit"
+	if d.stage.Actors()[0].State == sched.Ended {
+		verdict, headline = Leaked, "the test has returned, but tasks are still running after %d steps"
+	}
+	detail := fmt.Sprintf(headline, d.MaxSteps) + "\n" + d.whereabouts()
+	if d.story != nil {
+		if cycle := d.story.lockCycle(d.stage.Actors(), false); cycle != "" {
+			detail = "some tasks wait for each other's locks, while others run on\n" + d.whereabouts() + cycle
+		}
+	}
+	d.run.conclude(verdict, "", detail)
+}
+
+func (d *director) whereabouts() string {
+	return cmp.Or(d.story, newStory()).whereabouts(d.stage.Actors())
+}
+
+func describeIntrusion(in *sched.Intrusion) string {
+	if in.Actor == 0 {
+		return "a task " + in.What
+	}
+	return fmt.Sprintf("task %d %s", in.Actor, in.What)
+}
+
+func isLock(op sched.Op) bool {
+	return op == sched.OpLock || op == sched.OpRLock || op == sched.OpAcquire
+}

@@ -1,0 +1,83 @@
+package trial
+
+import (
+	"time"
+
+	"github.com/gmp/gmp/internal/sched/timers"
+)
+
+// A pace moves the virtual clock between steps. When no task can run, the clock
+// jumps to the next timer. Otherwise it has two jobs that pull against each other.
+//
+// Timers must be able to race with work, but a generous timeout must not fire just
+// because there is a lot of it. So a step takes the plan's tick until maxDrift has
+// passed since the last jump, and no more than usualTick after that.
+//
+// A loop that waits for a timer must see it fire. So when the tasks seem to be
+// spinning, the time that a step takes doubles every few steps, until one does.
+type pace struct {
+	tick     int64
+	drift    int64
+	quiet    int // the weight of the steps since a task started, ended, or woke from more than a lock
+	hurry    int // how many steps have seemed to be spinning since a timer fired
+	spinning int // the weight at which they seem to be spinning
+	restless int // after this many steps, anything counts as spinning
+
+	pollers map[int]bool // the runnable tasks that have yielded or read the clock since the last news
+	hurried bool         // hurrying has made a timer fire
+}
+
+const (
+	usualTick = int64(time.Microsecond)
+	maxDrift  = int64(2 * time.Millisecond)
+
+	usualSpinning = 10_000
+	yieldWeight   = 20 // a yield or a look at the clock is better evidence than other steps
+	doubleEvery   = 8
+)
+
+var ticks = [...]int64{usualTick / 10, usualTick, 8 * usualTick, 64 * usualTick}
+
+// news is a sign of progress.
+func (p *pace) news() {
+	p.quiet = 0
+	clear(p.pollers)
+}
+
+// step weighs a step that is taken while others could run. Polling says little
+// while one of those is at work, since that may be what it waits for.
+func (p *pace) step(task int, polls bool, others int) {
+	if p.quiet++; !polls {
+		return
+	}
+	if p.pollers == nil {
+		p.pollers = map[int]bool{}
+	}
+	if p.pollers[task] = true; len(p.pollers) > others {
+		p.quiet += yieldWeight
+	}
+}
+
+// after returns the time after a step. now is the time before it, and due is the
+// next timer.
+func (p *pace) after(steps int, now, due int64) int64 {
+	d := p.tick
+	if p.drift += d; p.drift > maxDrift {
+		d = min(d, usualTick)
+	}
+	if p.quiet < p.spinning && steps < p.restless {
+		p.hurry = 0
+		return timers.After(now, d)
+	}
+	// With no timer, the loop may be watching the clock itself.
+	p.hurry++
+	then := timers.After(now, usualTick<<min(p.hurry/doubleEvery, maxDoublings))
+	if then >= due {
+		p.hurry, p.hurried = 0, true
+		return max(due, now)
+	}
+	return then
+}
+
+// maxDoublings makes a step about 18 minutes, so that a livelock does not overflow the clock.
+const maxDoublings = 30

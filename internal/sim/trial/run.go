@@ -1,0 +1,137 @@
+package trial
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sim/explore"
+)
+
+// A Run is one schedule, as its tasks see it. Once it has ended, while its tasks
+// are being unwound, it ignores what it is told.
+type Run struct {
+	seed    uint64
+	random  *rand.Rand
+	failing atomic.Bool
+
+	// Only the schedule's own tasks and its director use these.
+	stopped    bool
+	clockHolds int
+	idlers     []func()
+
+	mu      sync.Mutex // an ordinary goroutine may report a failure
+	verdict Verdict
+	site    string // tells one failure from another
+	detail  string
+	logs    []string
+	ended   bool
+}
+
+// maxLogs bounds the lines kept of one schedule.
+const maxLogs = 10_000
+
+// Rand returns a source that depends only on the schedule's seed.
+func (r *Run) Rand() *rand.Rand {
+	if r.random == nil {
+		r.random = rand.New(rand.NewPCG(r.seed, explore.Mix(r.seed, 0)))
+	}
+	return r.random
+}
+
+// Log keeps a line, which is shown only if this schedule is.
+func (r *Run) Log(line string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.ended && len(r.logs) < maxLogs {
+		r.logs = append(r.logs, line)
+	}
+}
+
+// Fail marks the run as failed at the given place, unless it has already failed.
+func (r *Run) Fail(site string) { r.conclude(Failed, site, "") }
+
+// Skip marks the run as skipped, unless it has failed.
+func (r *Run) Skip() { r.conclude(Skipped, "", "") }
+
+// Verdict returns the verdict so far.
+func (r *Run) Verdict() Verdict {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.verdict
+}
+
+// Ended reports whether the schedule is over, and its tasks are being unwound.
+func (r *Run) Ended() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.ended
+}
+
+// Stop ends the schedule at the caller's next scheduling point.
+func (r *Run) Stop() { r.stopped = true }
+
+// HoldClock makes steps take no time, until release is called.
+func (r *Run) HoldClock() (release func()) {
+	r.clockHolds++
+	return func() { r.clockHolds-- }
+}
+
+// WhenIdle has the director call f, which must not wait, when no task can run.
+func (r *Run) WhenIdle(f func()) { r.idlers = append(r.idlers, f) }
+
+func (r *Run) tellIdle() bool {
+	idlers := r.idlers
+	r.idlers = nil
+	for _, f := range idlers {
+		f()
+	}
+	return len(idlers) > 0
+}
+
+func (r *Run) conclude(v Verdict, site, detail string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.ended && r.verdict < Failed {
+		r.verdict, r.site, r.detail = v, site, detail
+		r.failing.Store(v >= Failed)
+	}
+}
+
+func (r *Run) end() (v Verdict, site, detail string, logs []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.ended = true
+	return r.verdict, r.site, r.detail, r.logs
+}
+
+// Site returns the file and line of the first of the calls that is not gmp's own,
+// and not in one of the given functions.
+func Site(calls []uintptr, helpers ...string) string {
+	for len(calls) > 0 {
+		frame := trace.UserFrame(calls)
+		if !slices.Contains(helpers, frame.Function) {
+			return place(frame)
+		}
+		calls = calls[1:]
+	}
+	return ""
+}
+
+func place(frame runtime.Frame) string {
+	if frame.File == "" || trace.IsLibrary(frame.Function) {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)
+}
+
+// Callers returns the calls above its caller.
+func Callers() []uintptr {
+	calls := make([]uintptr, 64)
+	return calls[:runtime.Callers(2, calls)]
+}

@@ -1,0 +1,173 @@
+package trial
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gmp/gmp/internal/sim/explore"
+)
+
+func (d *director) search() (r Report) {
+	if d.Replay != nil {
+		return d.replay()
+	}
+	var exhaustive *explore.Exhaustive
+	if d.Exhaustive {
+		exhaustive, r.Strategy = &explore.Exhaustive{Bound: d.Preemptions}, exhaustiveName(d.Preemptions)
+	}
+	start, horizon := time.Now(), d.Horizon
+	var past history
+	for n := d.First; ; n++ {
+		p := nthPlan(d.Seed, n, horizon)
+		strategy := p.strategy()
+		if exhaustive != nil {
+			p, strategy = nthPlan(d.Seed, 0, 0), exhaustive
+		}
+		out := d.perform(p, strategy, manner{patient: !d.Hasty, narrate: d.Narrate})
+		r.Schedules, r.Steps = int(d.tried.Add(1)), r.Steps+out.steps
+		if out.verdict != Passed || r.Schedules == 1 {
+			r.Verdict, r.Detail, r.Logs = out.verdict, out.detail, out.logs
+		}
+		if r.Schedules == 1 && out.verdict == Passed && !d.AllowLeaks {
+			r.Running = out.running
+		}
+		if d.Once {
+			r.Story = out.story
+		}
+		if out.failed() {
+			if out.turns = slices.Clone(out.turns); exhaustive != nil {
+				p.turns, p.choices = out.turns, exhaustive.Choices()
+			} else {
+				r.Strategy = methodNames[p.method]
+			}
+			d.explain(&r, p, out, past)
+			return r
+		}
+		if past.unwound = past.unwound || out.running > 0; r.Schedules == 1 {
+			if past.opening, past.course = p, out.course; exhaustive != nil {
+				past.opening.turns, past.opening.choices = slices.Clone(out.turns), exhaustive.Choices()
+			}
+		}
+		if exhaustive != nil {
+			if r.Complete = !exhaustive.Advance(); exhaustive.Unsteady {
+				r.Verdict, r.Complete = Uncontrolled, false
+				r.Detail = "the same schedule took different steps when it was run again. " + outsideCauses
+				return r
+			}
+		}
+		timeUp := d.For > 0 && time.Since(start) >= d.For
+		if r.Complete || r.Verdict == Skipped || r.Schedules == d.Schedules || timeUp || d.abandoned.Load() {
+			return r
+		}
+		horizon = (horizon*7 + out.steps + 7) / 8
+		if r.Schedules == 1 {
+			horizon = out.steps
+		}
+	}
+}
+
+const replayName = "replay"
+
+const outsideCauses = "The test depends on something that a schedule does not decide: " +
+	"a package variable, the order of a map, the real clock, or an ordinary goroutine."
+
+// Shrinking is bounded in steps, and not in time, so that it is repeatable too.
+const (
+	shrinkRuns  = 2000
+	shrinkSteps = 5_000_000
+	// A plan that needs more turns than this is given by its seed.
+	maxScriptTurns = 200
+	hastySteps     = 1000
+)
+
+// explain completes the report of a plan that has failed.
+func (d *director) explain(r *Report, p plan, first performance, past history) {
+	if first.verdict == Uncontrolled {
+		return
+	}
+	r.Token = &Token{subjectHash(d.Subject), p, first.course}
+	if d.Once || d.Hasty && first.steps > hastySteps {
+		r.Verdict = first.refined()
+		return
+	}
+	again, causes := d.perform(p, p.strategy(), manner{}), outsideCauses
+	spoiled := again.inherits && (first.running > 0 || past.unwound)
+	if spoiled {
+		causes = legacyCause
+	}
+	if !again.failsLike(first) || again.course != first.course {
+		r.Verdict = Uncontrolled
+		r.Detail = fmt.Sprintf("a schedule ended in %q, but went differently when it was run again. %s\n%s",
+			first.verdict, causes, first.detail)
+		return
+	}
+	small := p
+	if !spoiled || d.Hasty { // or it might shrink to a failure that the tries themselves have caused
+		small = d.shrink(p, first)
+	}
+	told := d.perform(small, small.strategy(), manner{narrate: true})
+	if !told.failsLike(first) { // the shrinking met something unrepeatable
+		small, told = p, d.perform(p, p.strategy(), manner{narrate: true})
+	}
+	if !told.failsLike(first) || spoiled && !d.Hasty && told.course != first.course {
+		r.Verdict = Uncontrolled
+		r.Detail = fmt.Sprintf("a schedule ended in %q twice, but not a third time. %s\n%s", first.verdict, causes, first.detail)
+		return
+	}
+	if why := d.doubt(small, told, past); why != "" {
+		r.Verdict, r.Logs = Uncontrolled, append([]string{told.story.Telling()}, told.logs...)
+		r.Detail = strings.TrimSpace(fmt.Sprintf("%s\nThose steps ended in %q. %s", told.detail, told.refined(), why))
+		return
+	}
+	r.Verdict, r.Detail, r.Logs, r.Story = told.refined(), told.detail, told.logs, told.story
+	r.Token.plan, r.Token.course = small, told.course
+	if told.hurried && told.verdict <= Panicked {
+		r.Detail = strings.TrimSpace(r.Detail + "\nThe tasks seemed to be spinning, so the clock was sped up until a timer fired. " +
+			"If they were at work, raise the step limit.")
+	}
+	if first.offspring {
+		r.Detail = strings.TrimSpace(r.Detail + "\nThe test started ordinary goroutines that were still alive. A schedule does not control them.")
+	}
+}
+
+func (d *director) shrink(p plan, failure performance) plan {
+	try := func(turns []explore.Turn) ([]explore.Turn, bool) {
+		if d.abandoned.Load() {
+			return nil, false
+		}
+		q := p.scriptedAs(turns)
+		out := d.perform(q, q.strategy(), manner{})
+		return out.turns, out.failsLike(failure)
+	}
+	turns := explore.Shrink(failure.turns, min(shrinkRuns, shrinkSteps/max(failure.steps, 1)), try)
+	// The fair schedule may take the last of them unasked.
+	for keep := 0; keep <= min(len(turns), maxScriptTurns); keep += 1 + keep/4 {
+		if taken, same := try(turns[:keep]); same && slices.Equal(taken, turns) {
+			return p.scriptedAs(turns[:keep])
+		}
+	}
+	if len(turns) > maxScriptTurns {
+		return p
+	}
+	return p.scriptedAs(turns)
+}
+
+func (d *director) replay() Report {
+	token := d.Replay
+	out := d.perform(token.plan, token.plan.strategy(), manner{narrate: true, patient: !d.Hasty, checkAt: token.course.steps})
+	r := Report{Verdict: out.refined(), Schedules: 1, Steps: out.steps, Strategy: replayName, Detail: out.detail, Logs: out.logs}
+	switch r.Offspring = out.offspring; {
+	case out.verdict == Uncontrolled:
+	case out.course != token.course:
+		r.Verdict, r.Instead = Diverged, out.verdict
+		r.Detail = fmt.Sprintf("the code does not take the steps that it took when the token was made, "+
+			"so this replay says nothing of that failure. The steps that it took instead ended in %q.", out.verdict)
+	case out.failed():
+		r.Story, r.Token = out.story, token
+	default:
+		r.Story = out.story
+	}
+	return r
+}

@@ -1,0 +1,107 @@
+package trial
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"hash/crc32"
+
+	"github.com/gmp/gmp/internal/sim/explore"
+)
+
+// A Token is a plan, and enough of what came of it to tell if a replay is the same.
+// As text it is "1." and then, in base 64, varints and their checksum.
+type Token struct {
+	subject uint32
+	plan    plan
+	course  course
+}
+
+// A course is the steps of a schedule, up to its failure.
+type course struct {
+	steps int
+	hash  uint32
+}
+
+func (c *course) mix(n int) { c.hash = (c.hash^uint32(n))*16777619 + 1 }
+
+const tokenPrefix = "1."
+
+// IsFor reports whether t came from a search with this Options.Subject.
+func (t *Token) IsFor(subject string) bool { return t.subject == subjectHash(subject) }
+
+func subjectHash(subject string) uint32 { return crc32.ChecksumIEEE([]byte(subject)) }
+
+func (t *Token) String() string {
+	p := t.plan
+	var b []byte
+	put := func(numbers ...uint64) {
+		for _, n := range numbers {
+			b = binary.AppendUvarint(b, n)
+		}
+	}
+	put(uint64(t.subject), uint64(t.course.steps), uint64(t.course.hash))
+	put(uint64(p.method), p.seed, uint64(p.tick), uint64(p.horizon), uint64(len(p.turns)))
+	for _, turn := range p.turns {
+		put(uint64(turn.Thread), uint64(turn.Steps))
+	}
+	if p.choices != nil {
+		put(0) // so that there being none can be told from their coming from the seed
+	}
+	for _, c := range p.choices {
+		put(uint64(c))
+	}
+	b = binary.LittleEndian.AppendUint32(b, crc32.ChecksumIEEE(b))
+	return tokenPrefix + base64.RawURLEncoding.EncodeToString(b)
+}
+
+// ParseToken reads what String wrote.
+func ParseToken(text string) (*Token, error) {
+	numbers, err := tokenNumbers(text)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a replay token: %w", text, err)
+	}
+	t := &Token{
+		subject: uint32(numbers[0]),
+		course:  course{int(numbers[1]), uint32(numbers[2])},
+		plan:    plan{method: method(numbers[3]), seed: numbers[4], tick: int64(numbers[5]), horizon: int(numbers[6])},
+	}
+	rest := numbers[tokenFields:]
+	for range numbers[tokenFields-1] {
+		t.plan.turns = append(t.plan.turns, explore.Turn{Thread: int(rest[0]), Steps: int(rest[1])})
+		rest = rest[2:]
+	}
+	if len(rest) > 0 {
+		t.plan.choices = []int{}
+		for _, c := range rest[1:] {
+			t.plan.choices = append(t.plan.choices, int(c%(1<<31)))
+		}
+	}
+	return t, nil
+}
+
+const tokenFields = 8 // before the turns, whose number is the last
+
+func tokenNumbers(text string) (numbers []uint64, err error) {
+	if len(text) < len(tokenPrefix) || text[:len(tokenPrefix)] != tokenPrefix {
+		return nil, fmt.Errorf("want one that begins with %q, as printed after a failure", tokenPrefix)
+	}
+	damaged := errors.New("it is cut short or mistyped")
+	b, err := base64.RawURLEncoding.DecodeString(text[len(tokenPrefix):])
+	end := len(b) - crc32.Size
+	if err != nil || end < 0 || crc32.ChecksumIEEE(b[:end]) != binary.LittleEndian.Uint32(b[end:]) {
+		return nil, damaged
+	}
+	for b = b[:end]; len(b) > 0; {
+		n, size := binary.Uvarint(b)
+		if size <= 0 {
+			return nil, damaged
+		}
+		numbers, b = append(numbers, n), b[size:]
+	}
+	if len(numbers) < tokenFields || numbers[tokenFields-1] > uint64(len(numbers)-tokenFields)/2 {
+		return nil, damaged
+	}
+	return numbers, nil
+}

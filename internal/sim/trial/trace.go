@@ -1,0 +1,63 @@
+package trial
+
+import (
+	"io"
+
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched"
+)
+
+// WriteTrace writes the story as a trace of one processor, on the virtual clock.
+func (s *Story) WriteTrace(to io.Writer) error {
+	w := trace.NewWriter(to, sched.StageTraceInfo())
+	w.Name(trace.Name{Subject: trace.GroupName, Text: sched.RootName})
+	for id := 1; id <= len(s.names); id++ {
+		if name := s.names[id]; name != "" {
+			w.Name(trace.Name{Subject: trace.TaskName, ID: uint64(id), Text: name})
+		}
+	}
+	events := []trace.Event{{Kind: trace.Acquire}}
+	add := func(at int64, task int, e trace.Event) {
+		e.Time, e.Task = max(at, events[len(events)-1].Time+1), uint64(task) // those at 0 are the opening snapshot
+		events = append(events, e)
+	}
+	addArrivals := func(arrivals []arrival, caused bool) {
+		for _, a := range arrivals {
+			kind := trace.Ready
+			if a.new {
+				kind = trace.Spawn
+			} else if a.cause == 0 {
+				kind = trace.Timer
+			}
+			if at := a.at; caused == (a.cause != 0) {
+				if caused {
+					at = 0 // within the step, whereas the clock may have jumped since
+				}
+				add(at, a.task, trace.Event{Kind: kind, Arg: uint64(a.cause)})
+			}
+		}
+	}
+	addArrivals(s.opening, false)
+	sites := map[string]uint32{}
+	for i, st := range s.steps {
+		if i == 0 || s.steps[i-1].task != st.task || s.steps[i-1].to != sched.Poised {
+			add(st.at, st.task, trace.Event{Kind: trace.Run})
+		}
+		addArrivals(st.arrivals, true)
+		switch {
+		case st.to == sched.Ended:
+			add(st.at, st.task, trace.Event{Kind: trace.End})
+		case st.to != sched.Poised:
+			if sites[st.site] == 0 {
+				sites[st.site] = uint32(len(sites) + 1)
+				w.Name(trace.Name{Subject: trace.SiteName, ID: uint64(len(sites)), Text: "test " + st.site})
+			}
+			add(st.at, st.task, trace.Event{Kind: trace.Park, Detail: uint8(st.waitsIn), Aux: sites[st.site]})
+		case i+1 < len(s.steps) && s.steps[i+1].task != st.task:
+			add(st.at, st.task, trace.Event{Kind: trace.Preempt})
+		}
+		addArrivals(st.arrivals, false)
+	}
+	w.Events(events)
+	return w.Close()
+}

@@ -1,0 +1,193 @@
+package facade
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/wait"
+)
+
+// Untranslated code knows nothing of our queues. It shares channels with the program
+// in three ways:
+//
+//   - It closes the channels of its own contexts. A wait on one that could be such a
+//     channel, if it lasts, posts a goroutine as a lookout.
+//   - It sends signals, which a goroutine forwards.
+//   - Anything else is rare (net/rpc, a template that ranges over a channel), and the
+//     translator sees it coming. In such a program, parked tasks poll.
+
+var polling struct{ sends, receives bool }
+
+// PollSends is called during initialization if untranslated code may receive.
+func PollSends() bool { polling.sends = true; return true }
+
+// PollReceives is called during initialization if untranslated code may send.
+func PollReceives() bool { polling.receives = true; return true }
+
+const (
+	firstLook   = int64(time.Millisecond)
+	longestPoll = int64(250 * time.Millisecond)
+)
+
+// A vigil is how one wait keeps an eye on the outside.
+type vigil struct {
+	mayCloseOutside bool
+	pause           int64       // before the latest look
+	stop            func() bool // of a stage's watch
+}
+
+func (v *vigil) end() {
+	if v.stop != nil {
+		v.stop()
+	}
+	*v = vigil{}
+}
+
+// mayCloseOutside is false for our own contexts, whose channels have a buffer.
+func (r Receiver[T]) mayCloseOutside() bool {
+	_, signals := any(r.c).(chan struct{})
+	return r.wary && signals && cap(r.c) == 0
+}
+
+// watchOutside returns when t, which is about to park, should try again.
+func (o *operation) watchOutside(t *sched.Task) int64 {
+	polls := o.sends && polling.sends || !o.sends && polling.receives
+	switch {
+	case !polls && !o.mayCloseOutside:
+		return timers.Never
+	case t.Stage() != nil:
+		if b, a := o.bucket, o.channel; o.mayCloseOutside && o.stop == nil && !stageState.scene.made[a] {
+			o.stop = t.WhenDone(doneWith{context.Background(), channelAt[struct{}](a)}, func() {
+				b.object.Lock()
+				b.wakeAll(sched.Current(), a)
+			})
+		}
+		return timers.Never
+	case !polls && o.pause > 0:
+		o.bucket.postLookout(o.channel)
+		return timers.Never
+	}
+	o.pause = min(max(o.pause+o.pause/4, firstLook), longestPoll)
+	return timers.After(t.Now(), o.pause)
+}
+
+// Made returns c, which the program has just made. A stage looks at the channels that it
+// watches after every step, and need not watch this one.
+func Made[C any](c C) C {
+	if s := currentScene(); s != nil {
+		s.made[*(*address)(unsafe.Pointer(&c))] = true
+	}
+	return c
+}
+
+type doneWith struct {
+	context.Context
+	done <-chan struct{}
+}
+
+func (d doneWith) Done() <-chan struct{} { return d.done }
+
+// A lookout waits natively for an unbuffered chan struct{} to be closed.
+type lookout struct{ dismissal chan struct{} }
+
+func (b *bucket) postLookout(a address) {
+	if b.overflow().lookouts[a] == nil {
+		l := &lookout{dismissal: make(chan struct{}, 1)}
+		b.rare.lookouts[a] = l
+		go l.watch(b, a)
+	}
+}
+
+func (l *lookout) watch(b *bucket, a address) {
+	c, open := channelAt[struct{}](a), true
+	for {
+		select {
+		case _, open = <-c:
+			if open { // from untranslated code, and not meant for us
+				go To(c).Send(struct{}{})
+			}
+		case <-l.dismissal:
+		}
+		if b.object.Lock(); !open || b.find(a) == nil {
+			break
+		}
+		b.object.Unlock() // someone waits again
+	}
+	delete(b.rare.lookouts, a)
+	b.dropOverflow()
+	b.wakeAll(nil, a)
+}
+
+// dismiss does nothing if l is nil.
+func (l *lookout) dismiss() {
+	if l != nil && len(l.dismissal) == 0 {
+		l.dismissal <- struct{}{}
+	}
+}
+
+func (b *bucket) hasLookout(a address) bool { return b.rare != nil && b.rare.lookouts[a] != nil }
+
+// offerPastLookout is a send that finds no receiver. Tried natively, it would find the lookout.
+func offerPastLookout(a address) wait.Verdict {
+	select {
+	case <-channelAt[struct{}](a):
+		return wait.Broken
+	default:
+		return wait.NotYet
+	}
+}
+
+// A forwarder passes signals from a private channel to the program's.
+type forwarder struct {
+	signals chan os.Signal
+	ended   chan struct{}
+}
+
+var forwarders = struct {
+	sync.Mutex
+	to map[chan<- os.Signal]*forwarder
+}{to: map[chan<- os.Signal]*forwarder{}}
+
+// SignalNotify is signal.Notify.
+func SignalNotify(c chan<- os.Signal, signals ...os.Signal) {
+	uncontrolled("signal.Notify")
+	if c == nil {
+		signal.Notify(c) // to panic
+	}
+	forwarders.Lock()
+	defer forwarders.Unlock()
+	f := forwarders.to[c]
+	if f == nil {
+		f = &forwarder{signals: make(chan os.Signal, cap(c)+1), ended: make(chan struct{})}
+		forwarders.to[c] = f
+		go f.forward(c)
+	}
+	signal.Notify(f.signals, signals...)
+}
+
+func (f *forwarder) forward(c chan<- os.Signal) {
+	defer Close(f.ended)
+	for s := range f.signals {
+		send := To(c).Case(s)
+		send.Poll()
+	}
+}
+
+// SignalStop is signal.Stop.
+func SignalStop(c chan<- os.Signal) {
+	forwarders.Lock()
+	f := forwarders.to[c]
+	delete(forwarders.to, c)
+	forwarders.Unlock()
+	if f != nil {
+		signal.Stop(f.signals)
+		close(f.signals)
+		From(f.ended).Recv()
+	}
+}

@@ -1,0 +1,5 @@
+package scenario
+
+import "syscall"
+
+func readDescriptor(fd uintptr) { syscall.Read(syscall.Handle(fd), make([]byte, 1)) }

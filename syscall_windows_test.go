@@ -1,5 +1,0 @@
-package gmp_test
-
-import "syscall"
-
-func readDescriptor(fd uintptr) { syscall.Read(syscall.Handle(fd), make([]byte, 1)) }
