@@ -78,11 +78,10 @@ func (c Config) resolve() (cfg sched.Config, err error) {
 		return cfg, fmt.Errorf("Config.QueueSize is %d: want 1 to %d, or 0 for the default", c.QueueSize, maxQueueSize)
 	}
 	cfg = sched.Config{
-		Parts:       c.Policy.parts(),
-		Policy:      c.Policy.String(),
+		Policy:      policies[c.Policy],
 		MaxMachines: cmp.Or(c.MaxMachines, sched.DefaultMaxMachines),
 		QueueSize:   cmp.Or(c.QueueSize, sched.DefaultQueueSize),
-		StealAmount: c.Steal.of,
+		StealAmount: stealAmounts[c.Steal],
 		PollerYield: !c.DisablePollerYield && c.Policy != KernelThreads,
 		StallAfter:  cmp.Or(c.StallAfter, sched.DefaultStallAfter),
 		Logger:      c.Logger,

@@ -30,34 +30,25 @@ const (
 	RunNext
 )
 
-var policyNames = names[Policy]{
-	DefaultPolicy: "default",
-	UserThreads:   "user-threads",
-	KernelThreads: "kernel-threads",
-	GlobalQueue:   "global-queue",
-	WorkStealing:  "work-stealing",
-	RunNext:       "runnext",
+var policies = []sched.Policy{
+	DefaultPolicy: sched.DefaultPolicy,
+	UserThreads:   sched.UserThreads,
+	KernelThreads: sched.KernelThreads,
+	GlobalQueue:   sched.GlobalQueue,
+	WorkStealing:  sched.WorkStealing,
+	RunNext:       sched.RunNext,
 }
+
+var policyNames = func() (all names[Policy]) {
+	for _, p := range policies {
+		all = append(all, p.Name)
+	}
+	return all
+}()
 
 // Policies returns every policy, from the oldest design to the default.
 func Policies() []Policy {
 	return []Policy{UserThreads, KernelThreads, GlobalQueue, WorkStealing, RunNext, DefaultPolicy}
-}
-
-func (p Policy) parts() sched.Parts {
-	switch p {
-	case UserThreads:
-		return sched.Parts{LocalQueues: true, OneProcessor: true}
-	case KernelThreads:
-		return sched.Parts{Handoff: true, ThreadPerTask: true}
-	case GlobalQueue:
-		return sched.Parts{Handoff: true}
-	case WorkStealing:
-		return sched.Parts{Handoff: true, LocalQueues: true}
-	case RunNext:
-		return sched.Parts{Handoff: true, LocalQueues: true, NextSlot: true}
-	}
-	return sched.Parts{Handoff: true, LocalQueues: true, NextSlot: true, NewestFirst: true, Patience: true}
 }
 
 // String returns the name that $GMPPOLICY takes, such as "work-stealing".
@@ -86,14 +77,11 @@ var stealNames = names[StealAmount]{
 	StealOne:      "one",
 }
 
-func (s StealAmount) of(queued int) int {
-	switch s {
-	case StealOne:
-		return 1
-	case StealHalfUp:
-		return (queued + 1) / 2
-	}
-	return max(queued/2, 1)
+var stealAmounts = []sched.StealAmount{
+	StealDefault:  sched.StealHalfDown,
+	StealHalfDown: sched.StealHalfDown,
+	StealHalfUp:   sched.StealHalfUp,
+	StealOne:      sched.StealOne,
 }
 
 // String returns a name such as "half-up".

@@ -119,4 +119,4 @@ func (rt *Runtime) Shutdown(ctx context.Context) error {
 		s.Spawned-s.Completed, s.Running, s.Queued, s.Parked, s.BlockedMachines, ctx.Err())
 }
 
-func (rt *Runtime) owns(t *sched.Task) bool { return t != nil && t.Group().Runtime() == rt.sched }
+func (rt *Runtime) owns(t *sched.Task) bool { return t.Runtime() == rt.sched }

@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/socket"
 )
 
 type polledConn struct{ endpoint }
@@ -43,15 +43,15 @@ func (c *polledConn) LocalAddr() net.Addr  { return c.local }
 func (c *polledConn) RemoteAddr() net.Addr { return c.remote }
 
 func (c *polledConn) SetDeadline(t time.Time) error {
-	return c.wrapLocal("set", c.fd.setDeadline(t, sched.Reading, sched.Writing))
+	return c.wrapLocal("set", c.fd.setDeadline(t, socket.Reading, socket.Writing))
 }
 
 func (c *polledConn) SetReadDeadline(t time.Time) error {
-	return c.wrapLocal("set", c.fd.setDeadline(t, sched.Reading))
+	return c.wrapLocal("set", c.fd.setDeadline(t, socket.Reading))
 }
 
 func (c *polledConn) SetWriteDeadline(t time.Time) error {
-	return c.wrapLocal("set", c.fd.setDeadline(t, sched.Writing))
+	return c.wrapLocal("set", c.fd.setDeadline(t, socket.Writing))
 }
 
 func (c *polledConn) SyscallConn() (syscall.RawConn, error) { return rawConn{&c.endpoint}, nil }

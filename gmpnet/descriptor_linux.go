@@ -10,12 +10,13 @@ import (
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/socket"
 )
 
 // A descriptor is a non-blocking socket. Whoever uses its number holds one of its
 // locks, and close takes them all, so no call can reach the number's next owner.
 type descriptor struct {
-	socket sched.Socket
+	socket socket.Socket
 	sides  [2]gmp.Mutex
 	open   gmp.RWMutex // read-locked by calls that use neither side; close keeps it
 
@@ -60,23 +61,23 @@ func duplicate(socket syscall.Conn, tcp bool) (d *descriptor, err error) {
 
 func (d *descriptor) read(p []byte) (n int, err error) {
 	t := sched.Enter(sched.OpRead, &d.socket.Object)
-	d.sides[sched.Reading].Lock()
+	d.sides[socket.Reading].Lock()
 	drained := d.drained
 	d.drained = false
-	quiet, err := d.socket.Begin(t, sched.Reading)
+	quiet, err := d.socket.Begin(t, socket.Reading)
 	if len(p) == 0 && err != sched.ErrClosed {
 		err = nil
 	} else if err == nil {
 		for blocked := drained && quiet; ; { // then a read would only say EAGAIN
 			if blocked {
-				err = d.socket.Wait(t, sched.Reading)
+				err = d.socket.Wait(t, socket.Reading)
 			}
 			if n, blocked, err = d.tryRead(p, err); !blocked {
 				break
 			}
 		}
 	}
-	d.sides[sched.Reading].Unlock()
+	d.sides[socket.Reading].Unlock()
 	return n, err
 }
 
@@ -105,8 +106,8 @@ func (d *descriptor) tryRead(p []byte, waitErr error) (n int, blocked bool, err 
 
 func (d *descriptor) write(p []byte) (written int, err error) {
 	t := sched.Enter(sched.OpWrite, &d.socket.Object)
-	d.sides[sched.Writing].Lock()
-	for _, err = d.socket.Begin(t, sched.Writing); err == nil; {
+	d.sides[socket.Writing].Lock()
+	for _, err = d.socket.Begin(t, socket.Writing); err == nil; {
 		n, errno := send(d.socket.FD(), p[written:])
 		if errno == nil {
 			if written += n; written == len(p) {
@@ -115,7 +116,7 @@ func (d *descriptor) write(p []byte) (written int, err error) {
 		}
 		err = d.awaitRoom(t, errno)
 	}
-	d.sides[sched.Writing].Unlock()
+	d.sides[socket.Writing].Unlock()
 	return written, err
 }
 
@@ -124,20 +125,20 @@ func (d *descriptor) awaitRoom(t *sched.Task, errno error) error {
 	switch errno {
 	case nil, syscall.EINTR:
 		sched.Enter(sched.OpWrite, &d.socket.Object) // a fast reader could keep this going for long
-		_, err := d.socket.Begin(t, sched.Writing)
+		_, err := d.socket.Begin(t, socket.Writing)
 		return err
 	case syscall.EAGAIN:
-		return d.socket.Wait(t, sched.Writing)
+		return d.socket.Wait(t, socket.Writing)
 	}
 	return os.NewSyscallError("write", errno)
 }
 
 // retry calls try until it is done, and waits for the side between calls.
-func (d *descriptor) retry(side sched.Side, try func(number uintptr) (done bool)) error {
+func (d *descriptor) retry(side socket.Side, try func(number uintptr) (done bool)) error {
 	t := sched.Enter(side.Op(), &d.socket.Object)
 	d.sides[side].Lock()
 	defer d.sides[side].Unlock()
-	if side == sched.Reading {
+	if side == socket.Reading {
 		d.drained = false
 	}
 	_, err := d.socket.Begin(t, side)
@@ -164,7 +165,7 @@ func (d *descriptor) shutdown(how int) (err error) {
 	return os.NewSyscallError("shutdown", err)
 }
 
-func (d *descriptor) setDeadline(deadline time.Time, sides ...sched.Side) (err error) {
+func (d *descriptor) setDeadline(deadline time.Time, sides ...socket.Side) (err error) {
 	t := sched.Enter(sched.OpTimer, &d.socket.Object)
 	when := int64(timers.Never)
 	if !deadline.IsZero() {

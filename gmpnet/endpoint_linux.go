@@ -6,6 +6,7 @@ import (
 	"runtime"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/socket"
 )
 
 // An endpoint is what connections and listeners share: a descriptor, and the names
@@ -66,9 +67,9 @@ func (c rawConn) Control(f func(fd uintptr)) error {
 }
 
 func (c rawConn) Read(f func(fd uintptr) (done bool)) error {
-	return c.e.wrap("raw-read", c.e.fd.retry(sched.Reading, f))
+	return c.e.wrap("raw-read", c.e.fd.retry(socket.Reading, f))
 }
 
 func (c rawConn) Write(f func(fd uintptr) (done bool)) error {
-	return c.e.wrap("raw-write", c.e.fd.retry(sched.Writing, f))
+	return c.e.wrap("raw-write", c.e.fd.retry(socket.Writing, f))
 }

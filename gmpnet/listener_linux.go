@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/socket"
 )
 
 type polledListener struct {
@@ -37,7 +38,7 @@ func (l *polledListener) Addr() net.Addr { return l.local }
 
 // SetDeadline's error is bare, as in package net.
 func (l *polledListener) SetDeadline(t time.Time) error {
-	return cause(l.fd.setDeadline(t, sched.Reading))
+	return cause(l.fd.setDeadline(t, socket.Reading))
 }
 
 func (l *polledListener) Close() error {
@@ -51,7 +52,7 @@ func (l *polledListener) Accept() (net.Conn, error) {
 	var number int
 	var peer syscall.Sockaddr
 	var errno error
-	err := l.fd.retry(sched.Reading, func(listening uintptr) bool {
+	err := l.fd.retry(socket.Reading, func(listening uintptr) bool {
 		for {
 			number, peer, errno = syscall.Accept4(int(listening), syscall.SOCK_NONBLOCK|syscall.SOCK_CLOEXEC)
 			if errno != syscall.EINTR && errno != syscall.ECONNABORTED {

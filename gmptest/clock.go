@@ -7,6 +7,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // Now returns the virtual time. Every schedule begins at midnight UTC on
@@ -40,8 +41,8 @@ func (t *T) WithDeadline(parent context.Context, deadline time.Time) (context.Co
 	}
 	unfollow := task.WhenDone(parent, f.follow)
 	timer := gmp.AfterFunc(left, func() {
-		if stage := sched.Current().Stage(); stage != nil {
-			stage.Current().Name = "deadline"
+		if s := stage.Current(); s != nil {
+			s.Current().Name = "deadline"
 		}
 		f.blow(context.DeadlineExceeded)
 	})

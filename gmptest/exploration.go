@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
@@ -22,7 +22,7 @@ func (e *exploration) perform(run *trial.Run, f func(*T)) {
 		run.Skip() // which ends the search
 		return
 	}
-	t := &T{outer: e.outer, run: run, stage: sched.Current().Stage(), exploration: e}
+	t := &T{outer: e.outer, run: run, stage: stage.Current(), exploration: e}
 	e.begun.Add(1)
 	e.current.Store(t)
 	t.call(f)
@@ -40,22 +40,22 @@ func (e *exploration) bypassed() int {
 // stray reports whether the caller is not one of t's tasks. If it is the task of
 // another schedule, that one is ended as uncontrolled.
 func (t *T) stray() bool {
-	stage := sched.Current().Stage()
-	if stage == t.stage && t.exploration.current.Load() == t {
+	s := stage.Current()
+	if s == t.stage && t.exploration.current.Load() == t {
 		return false
 	}
-	if stage != nil {
-		stage.Intrude("used the T of another schedule, at " + t.site())
+	if s != nil {
+		s.Intrude("used the T of another schedule, at " + t.site())
 	}
 	return true
 }
 
 // late reports whether the caller is an ordinary goroutine, and t's schedule is over.
-func (t *T) late() bool { return t.stray() && sched.Current().Stage() == nil && t.run.Ended() }
+func (t *T) late() bool { return t.stray() && stage.Current() == nil && t.run.Ended() }
 
 // needTask fails the outer test if the caller has no virtual clock.
 func (t *T) needTask(method string) {
-	if t.stray() && sched.Current().Stage() == nil {
+	if t.stray() && stage.Current() == nil {
 		t.outer.Errorf("gmptest: %s: T.%s was called from outside its schedule's tasks", t.site(), method)
 	}
 }

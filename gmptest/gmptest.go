@@ -33,7 +33,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
@@ -49,8 +49,8 @@ func Explore(t testing.TB, f func(*T), opts ...Option) {
 	if f == nil {
 		panic("gmptest: Explore of a nil function")
 	}
-	if stage := sched.Current().Stage(); stage != nil {
-		stage.Intrude("called Explore inside Explore")
+	if s := stage.Current(); s != nil {
+		s.Intrude("called Explore inside Explore")
 		runtime.Goexit()
 	}
 	s, err := resolve(opts)

@@ -11,7 +11,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
@@ -26,7 +26,7 @@ type outer = testing.TB
 type T struct {
 	outer
 	run         *trial.Run
-	stage       *sched.Stage
+	stage       *stage.Stage
 	exploration *exploration
 
 	mu       sync.Mutex

@@ -35,8 +35,8 @@ func (t *Task) Now() int64 {
 
 // Time converts a reading of t's clock. t may be nil.
 func (t *Task) Time(reading int64) time.Time {
-	if t.Stage() != nil {
-		return stageEpoch.Add(time.Duration(reading))
+	if d := t.Director(); d != nil {
+		return d.Time(reading)
 	}
 	now := time.Now() // not the epoch: the wall clock may have been set since
 	return now.Add(time.Duration(reading) - now.Sub(epoch))
@@ -47,8 +47,8 @@ func (t *Task) Choose(n int) int {
 	if t.m == nil {
 		return atomics.Choose(n)
 	}
-	if s := t.rt.stage; s != nil && !s.clearing {
-		return s.Choose(n)
+	if d := t.rt.director; d != nil {
+		return d.Choose(n)
 	}
 	return t.m.choose(n)
 }

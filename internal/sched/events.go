@@ -141,6 +141,14 @@ func (t *Task) SetName(text string) {
 	}
 }
 
+// Name returns what t, the caller, last passed to SetName.
+func (t *Task) Name() (text string, named bool) {
+	if t.name == nil {
+		return "", false
+	}
+	return t.name.text, true
+}
+
 func (t *Task) traceName(tr *Tracer) {
 	t.name.tracer = tr
 	tr.recorder.Name(trace.Name{Subject: trace.TaskName, ID: t.ticket.ID(), Text: t.name.text})

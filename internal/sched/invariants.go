@@ -47,7 +47,7 @@ var transitions = map[transition]state{
 }
 
 func (t *Task) step(e event) {
-	if checked && t.rt.stage == nil { // an actor can be unwound in any state
+	if checked && t.rt.director == nil { // a director can unwind a task in any state
 		t.checkStep(e)
 	}
 }

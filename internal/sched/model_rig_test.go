@@ -56,10 +56,10 @@ func newRig(procs int) *Rig {
 	r := new(Rig)
 	r.clock.Store(1)
 	r.rt = newRuntime(Config{
-		Parts:       Parts{Handoff: true, LocalQueues: true, NextSlot: true, NewestFirst: true, Patience: true},
+		Policy:      DefaultPolicy,
 		MaxMachines: DefaultMaxMachines,
 		QueueSize:   4,
-		StealAmount: func(queued int) int { return max(queued/2, 1) },
+		StealAmount: StealHalfDown,
 		OnPanic:     func(v Recovered) { modelcheck.Failf("panic: %v", v) },
 	})
 	r.rt.HoldClock(&r.clock)

@@ -105,7 +105,9 @@ func (t *Task) Ready(u *Task) {
 }
 
 func (t *Task) readyElsewhere(u *Task) {
-	t.checkReady(u)
+	if d := t.Director(); d != nil && u.Director() == nil {
+		d.WokeOutsider(t.ticket)
+	}
 	onMachine := t != nil && t.m != nil
 	if u.guest != nil {
 		atomics.Send(u.guest.wake, struct{}{})

@@ -20,8 +20,8 @@ func (t *Task) parkPinned() engine.Switch {
 }
 
 func (t *Task) handOffPinned() {
-	if s := t.rt.stage; s != nil {
-		s.jam()
+	if d := t.rt.director; d != nil {
+		d.Pinned()
 	}
 	t.rt.handOff(t.m.p, t, unavoidable, trace.Pinned)
 }

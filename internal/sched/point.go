@@ -44,8 +44,8 @@ func (m *machine) burn() (slow bool) {
 // attend is the slow path of a scheduling point.
 func (t *Task) attend(op Op, on *Object) {
 	m := t.m
-	if s := m.rt.stage; s != nil {
-		s.cue(t, op, on)
+	if d := m.rt.director; d != nil {
+		d.Point(t, op, on)
 		return
 	}
 	p, now := m.p, m.rt.now()

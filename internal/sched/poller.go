@@ -1,31 +1,31 @@
 package sched
 
 import (
-	"context"
-	"runtime"
-	"runtime/pprof"
-	"sync"
-	"time"
-
 	"github.com/gmp/gmp/internal/netpoll"
 	"github.com/gmp/gmp/internal/observe/trace"
-	"github.com/gmp/gmp/internal/sched/timers"
 )
 
-// A runtime has a poller once one of its tasks has waited for a socket. Machines
+// A Pollable is what a descriptor is registered with: a socket.
+type Pollable interface {
+	// Notify records an event, and returns the waiters, if any, that the caller must ready.
+	Notify(netpoll.Readiness) [2]*Task
+}
+
+// A runtime has a Poller once one of its tasks has waited for a socket. Machines
 // poll it when they run dry and at each visit, and the watcher sleeps in it.
+type Poller = netpoll.Poller[Pollable]
+
 type (
-	poller      = netpoll.Poller[*Socket]
-	pollBatch   = netpoll.Batch[*Socket]
-	socketEvent = netpoll.Event[*Socket]
+	pollBatch   = netpoll.Batch[Pollable]
+	socketEvent = netpoll.Event[Pollable]
 )
 
-// openPoller is called by one of rt's tasks.
-func (rt *Runtime) openPoller() (*poller, error) {
+// OpenPoller returns rt's poller. Only rt's own tasks may call it.
+func (rt *Runtime) OpenPoller() (*Poller, error) {
 	if pl := rt.poller.Load(); pl != nil {
 		return pl, nil
 	}
-	pl, err := netpoll.New[*Socket]()
+	pl, err := netpoll.New[Pollable]()
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +115,7 @@ func (m *machine) tendEarly(e entry) {
 
 func wakeSockets(events []socketEvent, ready func(*Task)) {
 	for _, e := range events {
-		for _, t := range e.Value.notify(e.Ready) {
+		for _, t := range e.Value.Notify(e.Ready) {
 			if t != nil {
 				ready(t)
 			}
@@ -124,46 +124,7 @@ func wakeSockets(events []socketEvent, ready func(*Task)) {
 	clear(events)
 }
 
+// ReadyFromOutside wakes whoever waits for the events, for a caller that holds no processor.
+func ReadyFromOutside(events []netpoll.Event[Pollable]) { wakeSockets(events, readyFromOutside) }
+
 func readyFromOutside(t *Task) { (*Task)(nil).Ready(t) }
-
-// guestPoller serves ordinary goroutines, so that their sockets depend on no
-// runtime. It is a goroutine that lasts while any socket is registered with it.
-var guestPoller struct {
-	sync.Mutex // held from openGuestPoller until the socket is registered
-	poller     *poller
-}
-
-func openGuestPoller() (*poller, error) {
-	if guestPoller.poller == nil {
-		pl, err := netpoll.New[*Socket]()
-		if err != nil {
-			return nil, err
-		}
-		guestPoller.poller = pl
-		go serveGuests(pl)
-	}
-	return guestPoller.poller, nil
-}
-
-func serveGuests(pl *poller) {
-	pprof.SetGoroutineLabels(context.Background())
-	batch := new(pollBatch)
-	for {
-		if pl.Watched() == 0 && closeGuestPoller(pl) {
-			return
-		}
-		wakeSockets(pl.Wait(time.Duration(timers.Never), batch), readyFromOutside)
-		runtime.Gosched() // they are queued for this thread, which is about to block
-	}
-}
-
-func closeGuestPoller(pl *poller) bool {
-	guestPoller.Lock()
-	defer guestPoller.Unlock()
-	if pl.Watched() > 0 {
-		return false
-	}
-	guestPoller.poller = nil
-	pl.Close()
-	return true
-}

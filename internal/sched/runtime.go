@@ -21,17 +21,17 @@ type cacheLine [64]byte
 
 // A Runtime is a set of processors and the machines that serve them.
 type Runtime struct {
-	cfg     Config
-	kind    engine.Kind
-	root    *Group
-	stage   *Stage                        // nil unless it is one
-	procs   atomics.Pointer[[]*processor] // only grows; replaced, never changed
-	want    atomics.Int32                 // how many of them are in use
-	threads atomics.Int32                 // GOMAXPROCS, as of lately
-	poller  atomics.Pointer[poller]
-	tracer  atomics.Pointer[Tracer]
-	closing atomics.Bool
-	done    chan struct{}
+	cfg      Config
+	kind     engine.Kind
+	root     *Group
+	director Director
+	procs    atomics.Pointer[[]*processor] // only grows; replaced, never changed
+	want     atomics.Int32                 // how many of them are in use
+	threads  atomics.Int32                 // GOMAXPROCS, as of lately
+	poller   atomics.Pointer[Poller]
+	tracer   atomics.Pointer[Tracer]
+	closing  atomics.Bool
+	done     chan struct{}
 
 	heldClock atomic.Pointer[atomic.Int64]
 

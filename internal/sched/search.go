@@ -38,7 +38,7 @@ func (p *processor) pop() entry {
 
 // spin looks everywhere, again and again, for spinFor.
 func (m *machine) spin(now int64) entry {
-	if m.rt.cfg.Patience {
+	if m.rt.cfg.StealBackoff {
 		m.patience.judge(now)
 	}
 	giveUp := max(now, m.patience.until) + spinFor

@@ -91,7 +91,7 @@ func (t *Task) giveWay(sliceOver bool) {
 // Requeue puts t, the caller, behind the other runnable tasks, and reports
 // whether there are any. If so it must Park.
 func (t *Task) Requeue() bool {
-	if t.noYield || t.rt.stage != nil {
+	if t.noYield || t.rt.director != nil {
 		return false
 	}
 	m, l := t.m, t.lane

@@ -152,3 +152,14 @@ func (t *Task) cleanUp() {
 		c.Close()
 	}
 }
+
+// Ticket returns the ticket of t, the caller.
+func (t *Task) Ticket() Ticket { return t.ticket }
+
+// Runtime returns the runtime that t belongs to, or nil if t is nil or a guest.
+func (t *Task) Runtime() *Runtime {
+	if t == nil {
+		return nil
+	}
+	return t.rt
+}

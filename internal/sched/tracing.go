@@ -52,7 +52,7 @@ func (rt *Runtime) startTrace(w io.Writer, ended func(error)) (*Tracer, error) {
 		done:     make(chan struct{}),
 	}
 	tr.outside = tr.newBuffer(trace.Outside)
-	tr.writer = trace.NewWriter(w, rt.traceInfo())
+	tr.writer = trace.NewWriter(w, traceInfo(rt.cfg.Policy.Name, int(rt.want.Load())))
 	var err error
 	rt.groups.mu.Lock()
 	defer rt.groups.mu.Unlock()
@@ -78,13 +78,13 @@ func (rt *Runtime) startTrace(w io.Writer, ended func(error)) (*Tracer, error) {
 	return tr, nil
 }
 
-func (rt *Runtime) traceInfo() trace.Info {
+func traceInfo(policy string, procs int) trace.Info {
 	return trace.Info{
 		Started:   time.Now().Format(time.RFC3339Nano),
 		GoVersion: runtime.Version(),
 		Engine:    engine.Name(),
-		Policy:    rt.cfg.Policy,
-		Procs:     int(rt.want.Load()),
+		Policy:    policy,
+		Procs:     procs,
 		Reasons:   opNames[:],
 	}
 }

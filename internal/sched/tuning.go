@@ -143,7 +143,3 @@ const (
 	// traceFlushInterval bounds what a sudden exit loses. Guessed.
 	traceFlushInterval = 5 * time.Millisecond
 )
-
-// clearingOps is how many operations an actor that is being unwound may make in
-// its deferred calls before it is unwound again. Guessed.
-const clearingOps = 1000

@@ -129,7 +129,7 @@ func (m *machine) watch() *processor {
 	if p != nil {
 		return p
 	}
-	wakeSockets(m.events, readyFromOutside)
+	ReadyFromOutside(m.events)
 	if m.events = m.events[:0]; stopped {
 		return nil
 	}

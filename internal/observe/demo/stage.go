@@ -43,11 +43,9 @@ func perform(script func(s *stage, main, other *actor)) (*trace.File, error) {
 	}
 	s := new(stage)
 	s.clock.Store(1)
-	// Package gmp offers no way to hold the clock, so this is its RunNext, spelled out.
 	s.rt = sched.New(sched.Config{
-		Parts:  sched.Parts{Handoff: true, LocalQueues: true, NextSlot: true},
-		Policy: gmp.RunNext.String(), Procs: 2, QueueSize: queueSize, MaxMachines: sched.DefaultMaxMachines,
-		StealAmount: func(queued int) int { return max(queued/2, 1) },
+		Policy: sched.RunNext, Procs: 2, QueueSize: queueSize, MaxMachines: sched.DefaultMaxMachines,
+		StealAmount: sched.StealHalfDown,
 		StallAfter:  -1,
 	})
 	s.rt.HoldClock(&s.clock)

@@ -3,16 +3,16 @@ package trial
 import (
 	"slices"
 
-	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // An afterlife is the steps since the body returned, in periods of Options.Afterlife.
 type afterlife struct {
 	steps  int
-	active map[*sched.Actor]bool // in this period
+	active map[*stage.Actor]bool // in this period
 }
 
-func (l *afterlife) note(a *sched.Actor) {
+func (l *afterlife) note(a *stage.Actor) {
 	if l.steps > 0 {
 		l.active[a] = true
 	}
@@ -28,10 +28,10 @@ func (d *director) mayEnd() bool {
 	if l.steps++; l.steps%d.Afterlife != 1 {
 		return false
 	}
-	mayBeStuck := func(a *sched.Actor) bool { return a.State == sched.Waiting && !l.active[a] && !a.HasDeadline() }
+	mayBeStuck := func(a *stage.Actor) bool { return a.State == stage.Waiting && !l.active[a] && !a.HasDeadline() }
 	if l.steps > 1 && !slices.ContainsFunc(d.stage.Actors(), mayBeStuck) {
 		return true
 	}
-	l.active = map[*sched.Actor]bool{}
+	l.active = map[*stage.Actor]bool{}
 	return false
 }

@@ -11,13 +11,14 @@ import (
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/timers"
 	"github.com/gmp/gmp/internal/sim/explore"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // A director performs plans on one stage.
 type director struct {
 	Options
 	body  func(*Run)
-	stage *sched.Stage
+	stage *stage.Stage
 
 	schedule explore.Schedule
 	threads  []*explore.Thread // by actor
@@ -74,7 +75,7 @@ type manner struct {
 }
 
 func (d *director) open(ownGoroutines bool) {
-	d.stage = sched.NewStage(ownGoroutines)
+	d.stage = stage.New(ownGoroutines)
 	d.stage.Choose = func(n int) int {
 		c := d.schedule.Choose(n)
 		d.course.mix(c)
@@ -88,21 +89,21 @@ func (d *director) open(ownGoroutines bool) {
 }
 
 func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out performance) {
-	stage, run := d.stage, &Run{seed: p.seed}
+	s, run := d.stage, &Run{seed: p.seed}
 	d.run, d.course, d.panicked, d.story, d.alive = run, course{}, false, nil, 0
 	d.pace = pace{tick: p.tick, spinning: d.Spinning, restless: d.MaxSteps / 2}
-	if stage.Locate = how.narrate || d.Locate; how.narrate {
+	if s.Locate = how.narrate || d.Locate; how.narrate {
 		d.story = newStory()
 	}
 	d.schedule.Begin(strategy, p.seed)
-	stage.Add(func() { d.body(run) })
-	main := stage.Actors()[0]
+	s.Add(func() { d.body(run) })
+	main := s.Actors()[0]
 
 	d.afterlife = afterlife{}
 	d.legacy.begin()
 	d.latest.Store(run)
 	cut := false
-	for !d.panicked && !run.stopped && !(main.State == sched.Ended && d.mayEnd()) && d.proceed(how) {
+	for !d.panicked && !run.stopped && !(main.State == stage.Ended && d.mayEnd()) && d.proceed(how) {
 		d.step()
 		if !cut && (d.course.steps == how.checkAt || how.checkAt == 0 && run.failing.Load()) {
 			cut = true
@@ -116,29 +117,29 @@ func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out p
 		out.course, out.turns, out.hurried = d.course, d.schedule.Turns, d.pace.hurried
 	}
 	out.verdict, out.site, out.detail, out.logs = run.end()
-	if in := stage.Intrusion(); in != nil {
+	if in := s.Intrusion(); in != nil {
 		out.verdict, out.site, out.detail = Uncontrolled, "", describeIntrusion(in)+"\n"+d.whereabouts()
 	}
 	out.steps, out.running, out.story = d.course.steps, d.alive, d.story
 	out.inherits = d.legacy.used
-	out.offspring = how.patient && out.failed() && stage.Offspring()
+	out.offspring = how.patient && out.failed() && s.Offspring()
 	if d.story != nil {
-		d.story.finish(stage.Actors(), out.turns)
+		d.story.finish(s.Actors(), out.turns)
 	}
 	if !d.Once {
-		stage.Clear()
+		s.Clear()
 	}
 	return out
 }
 
 // proceed reports whether there is a step to take, moving the clock if need be.
 func (d *director) proceed(how manner) bool {
-	stage := d.stage
+	s := d.stage
 	for d.collectArrivals(); d.schedule.Runnable() == 0; d.collectArrivals() {
 		if d.run.tellIdle() {
 			continue
 		}
-		due := stage.NextTimer()
+		due := s.NextTimer()
 		if d.alive == 0 {
 			return false
 		}
@@ -146,8 +147,8 @@ func (d *director) proceed(how manner) bool {
 			d.concludeStuck(how.patient)
 			return false
 		}
-		stage.Advance(max(due, stage.Now()))
-		if d.pace.drift = 0; d.story != nil && !d.run.failing.Load() && stage.Overtaken() {
+		s.Advance(max(due, s.Now()))
+		if d.pace.drift = 0; d.story != nil && !d.run.failing.Load() && s.Overtaken() {
 			d.story.overran = true
 		}
 	}
@@ -155,7 +156,7 @@ func (d *director) proceed(how manner) bool {
 		d.concludeEndless()
 		return false
 	}
-	return stage.Intrusion() == nil && !d.abandoned.Load()
+	return s.Intrusion() == nil && !d.abandoned.Load()
 }
 
 func (d *director) collectArrivals() {
@@ -163,7 +164,7 @@ func (d *director) collectArrivals() {
 		if a.ID > len(d.threads) {
 			d.threads = append(d.threads, new(explore.Thread))
 		}
-		if a.State == sched.Unstarted {
+		if a.State == stage.Unstarted {
 			*d.threads[a.ID-1] = explore.Thread{ID: a.ID}
 			d.alive++
 		}
@@ -176,7 +177,7 @@ func (d *director) collectArrivals() {
 	}
 }
 
-func (d *director) ready(a *sched.Actor) {
+func (d *director) ready(a *stage.Actor) {
 	t := d.threads[a.ID-1]
 	if t.Object, t.Yields = 0, a.Op == sched.OpYield; a.Object != nil {
 		t.Object = a.Object.Rank()
@@ -186,30 +187,30 @@ func (d *director) ready(a *sched.Actor) {
 }
 
 func (d *director) step() {
-	stage := d.stage
-	a := stage.Actors()[d.schedule.Next().ID-1]
+	s := d.stage
+	a := s.Actors()[d.schedule.Next().ID-1]
 	d.course.steps++
 	d.course.mix(a.ID)
 	d.course.mix(int(a.Op)<<8 | int(a.State))
 	d.pace.step(a.ID, a.Op == sched.OpYield || a.Op == sched.OpNow, d.schedule.Runnable())
 	d.afterlife.note(a)
 	before := *a
-	if stage.Step(a); d.story != nil {
-		d.story.record(&before, a, stage.Now())
+	if s.Step(a); d.story != nil {
+		d.story.record(&before, a, s.Now())
 	}
 	switch a.State {
-	case sched.Poised:
+	case stage.Poised:
 		d.ready(a)
-	case sched.Waiting:
+	case stage.Waiting:
 		delete(d.pace.pollers, a.ID)
-	case sched.Ended:
+	case stage.Ended:
 		d.alive--
 		d.pace.news()
 	}
 	if d.run.clockHolds == 0 {
-		stage.Advance(d.pace.after(d.course.steps, stage.Now(), stage.NextTimer()))
+		s.Advance(d.pace.after(d.course.steps, s.Now(), s.NextTimer()))
 	} else {
-		stage.Advance(stage.Now())
+		s.Advance(s.Now())
 	}
 }
 
@@ -218,32 +219,32 @@ const quietGrace = 250 * time.Millisecond
 
 // concludeStuck is for when tasks are left, and nothing in the run can wake them.
 func (d *director) concludeStuck(patient bool) {
-	stage := d.stage
+	s := d.stage
 	if d.run.Verdict() != Passed { // a task that fails or skips may well strand others
 		return
 	}
-	for _, a := range stage.Actors() {
-		if a.State == sched.Waiting && (a.Op == sched.OpRead || a.Op == sched.OpWrite) {
+	for _, a := range s.Actors() {
+		if a.State == stage.Waiting && (a.Op == sched.OpRead || a.Op == sched.OpWrite) {
 			d.run.conclude(Uncontrolled, "", fmt.Sprintf("task %d waits for a real socket\n%s", a.ID, d.whereabouts()))
 			return
 		}
 	}
-	if stage.CheckContexts(); patient {
+	if s.CheckContexts(); patient {
 		grace := quietGrace
-		if stage.Offspring() {
+		if s.Offspring() {
 			grace = max(grace, d.Watchdog)
 		}
-		for end := time.Now().Add(grace); stage.Intrusion() == nil && time.Now().Before(end); stage.CheckContexts() {
+		for end := time.Now().Add(grace); s.Intrusion() == nil && time.Now().Before(end); s.CheckContexts() {
 			time.Sleep(time.Millisecond)
 		}
 	}
 	verdict, headline := Deadlock, "no task can run, and no timer is set"
-	if stage.Actors()[0].State == sched.Ended {
+	if s.Actors()[0].State == stage.Ended {
 		verdict, headline = Leaked, fmt.Sprintf("the test has returned, leaving %s that nothing can wake", count(d.alive, "task"))
 	}
 	detail := headline + "\n" + d.whereabouts()
 	if d.story != nil {
-		detail += d.story.lockCycle(stage.Actors(), true)
+		detail += d.story.lockCycle(s.Actors(), true)
 	}
 	d.run.conclude(verdict, "", detail)
 }
@@ -253,7 +254,7 @@ func (d *director) concludeEndless() {
 		return
 	}
 	verdict, headline := StepLimit, "the test has not returned after %d steps: a livelock, or a test that needs a higher limit"
-	if d.stage.Actors()[0].State == sched.Ended {
+	if d.stage.Actors()[0].State == stage.Ended {
 		verdict, headline = Leaked, "the test has returned, but tasks are still running after %d steps"
 	}
 	detail := fmt.Sprintf(headline, d.MaxSteps) + "\n" + d.whereabouts()
@@ -269,7 +270,7 @@ func (d *director) whereabouts() string {
 	return cmp.Or(d.story, newStory()).whereabouts(d.stage.Actors())
 }
 
-func describeIntrusion(in *sched.Intrusion) string {
+func describeIntrusion(in *stage.Intrusion) string {
 	if in.Actor == 0 {
 		return "a task " + in.What
 	}

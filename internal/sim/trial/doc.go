@@ -1,4 +1,4 @@
-// Package trial runs a function under many schedules, on a sched.Stage, and
+// Package trial runs a function under many schedules, on a stage.Stage, and
 // explains the first that goes wrong. gmptest and "gmp test" are its two faces.
 //
 // A plan (plan.go) holds all that decides one schedule. A director (director.go)

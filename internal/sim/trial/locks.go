@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // Locks do not know who holds them, so a story works that out from its steps.
@@ -20,9 +21,9 @@ func (s *Story) trackLock(st step, o *sched.Object) {
 	holds := s.holds[o]
 	switch {
 	case o == nil || st.gaveUp:
-	case isLock(st.op) && (st.to != sched.Waiting || st.waitsIn != st.op):
+	case isLock(st.op) && (st.to != stage.Waiting || st.waitsIn != st.op):
 		s.holds[o] = append(holds, hold{st.task, st.op == sched.OpRLock, st.site})
-	case st.from == sched.Poised && len(holds) > 0 && isUnlock(st.op):
+	case st.from == stage.Poised && len(holds) > 0 && isUnlock(st.op):
 		i := max(slices.IndexFunc(holds, func(h hold) bool { return h.task == st.task }), 0)
 		s.holds[o] = slices.Delete(holds, i, i+1)
 	}
@@ -35,17 +36,17 @@ func isUnlock(op sched.Op) bool {
 const maxTasksListed = 20
 
 // whereabouts lists the tasks that have not ended.
-func (s *Story) whereabouts(actors []*sched.Actor) string {
+func (s *Story) whereabouts(actors []*stage.Actor) string {
 	var lines []string
 	for _, a := range actors {
-		if a.State == sched.Ended {
+		if a.State == stage.Ended {
 			continue
 		}
 		line := "  " + label(a.ID, a.Name)
 		switch doing := say(a.Op, s.name(a.Op, a.Object)); a.State {
-		case sched.Unstarted:
+		case stage.Unstarted:
 			line += " has not started"
-		case sched.Waiting:
+		case stage.Waiting:
 			line += " is blocked: " + doing
 		default:
 			line += " is running: " + doing
@@ -53,7 +54,7 @@ func (s *Story) whereabouts(actors []*sched.Actor) string {
 		if site := s.siteOf(a); site != "" {
 			line += " at " + site
 		}
-		if a.State == sched.Waiting {
+		if a.State == stage.Waiting {
 			line += s.holders(a.Object, actors)
 		}
 		lines = append(lines, line)
@@ -64,7 +65,7 @@ func (s *Story) whereabouts(actors []*sched.Actor) string {
 	return strings.Join(lines, "\n")
 }
 
-func (s *Story) holders(o *sched.Object, actors []*sched.Actor) (text string) {
+func (s *Story) holders(o *sched.Object, actors []*stage.Actor) (text string) {
 	for _, h := range s.holds[o][:min(len(s.holds[o]), maxTasksListed)] {
 		holder := actors[h.task-1]
 		text += "\n    held by " + label(h.task, holder.Name)
@@ -74,7 +75,7 @@ func (s *Story) holders(o *sched.Object, actors []*sched.Actor) (text string) {
 		if h.site != "" {
 			text += " since " + h.site
 		}
-		if holder.State == sched.Ended {
+		if holder.State == stage.Ended {
 			text += ", which has ended"
 		}
 	}
@@ -83,8 +84,8 @@ func (s *Story) holders(o *sched.Object, actors []*sched.Actor) (text string) {
 
 // awaited returns the tasks that a is blocked behind. A reader waits for a writer
 // that is ahead of it in the queue, and not for the other readers.
-func (s *Story) awaited(a *sched.Actor, actors []*sched.Actor) (ahead []*sched.Actor) {
-	if a.State != sched.Waiting || !isLock(a.Op) {
+func (s *Story) awaited(a *stage.Actor, actors []*stage.Actor) (ahead []*stage.Actor) {
+	if a.State != stage.Waiting || !isLock(a.Op) {
 		return nil
 	}
 	for _, h := range s.holds[a.Object] {
@@ -92,12 +93,12 @@ func (s *Story) awaited(a *sched.Actor, actors []*sched.Actor) (ahead []*sched.A
 			ahead = append(ahead, actors[h.task-1])
 		}
 	}
-	if a.Op == sched.OpAcquire && slices.ContainsFunc(ahead, func(b *sched.Actor) bool { return b != a }) {
-		return slices.DeleteFunc(ahead, func(b *sched.Actor) bool { return b == a })
+	if a.Op == sched.OpAcquire && slices.ContainsFunc(ahead, func(b *stage.Actor) bool { return b != a }) {
+		return slices.DeleteFunc(ahead, func(b *stage.Actor) bool { return b == a })
 	}
 	if a.Op == sched.OpRLock && ahead == nil {
 		for _, b := range actors {
-			if b.State == sched.Waiting && b.Op == sched.OpLock && b.Object == a.Object {
+			if b.State == stage.Waiting && b.Op == sched.OpLock && b.Object == a.Object {
 				ahead = append(ahead, b)
 			}
 		}
@@ -107,11 +108,11 @@ func (s *Story) awaited(a *sched.Actor, actors []*sched.Actor) (ahead []*sched.A
 
 // lockCycle describes tasks that wait for each other's locks, if there are any.
 // Unless all are stuck, semaphores do not count: any task may yet release one.
-func (s *Story) lockCycle(actors []*sched.Actor, allStuck bool) string {
-	var path []*sched.Actor
-	seen := map[*sched.Actor]bool{}
-	var closes func(a *sched.Actor) bool
-	closes = func(a *sched.Actor) bool {
+func (s *Story) lockCycle(actors []*stage.Actor, allStuck bool) string {
+	var path []*stage.Actor
+	seen := map[*stage.Actor]bool{}
+	var closes func(a *stage.Actor) bool
+	closes = func(a *stage.Actor) bool {
 		if i := slices.Index(path, a); i >= 0 {
 			path = path[i:]
 			return true

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sim/explore"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // A Story is the steps of one schedule.
@@ -39,7 +40,7 @@ func newStory() *Story {
 
 type step struct {
 	task     int
-	from, to sched.ActorState
+	from, to stage.ActorState
 	op       sched.Op
 	waitsIn  sched.Op
 	object   string
@@ -56,17 +57,17 @@ type arrival struct {
 	at          int64
 }
 
-func (s *Story) arrive(a *sched.Actor, now int64) {
+func (s *Story) arrive(a *stage.Actor, now int64) {
 	list := &s.opening
 	if n := len(s.steps); n > 0 {
-		if list = &s.steps[n-1].arrivals; a.State == sched.Unstarted && a.Cause != 0 {
+		if list = &s.steps[n-1].arrivals; a.State == stage.Unstarted && a.Cause != 0 {
 			s.origins[a.ID] = s.steps[n-1].site
 		}
 	}
-	*list = append(*list, arrival{a.ID, a.Cause, a.State == sched.Unstarted, now})
+	*list = append(*list, arrival{a.ID, a.Cause, a.State == stage.Unstarted, now})
 }
 
-func (s *Story) record(before, after *sched.Actor, now int64) {
+func (s *Story) record(before, after *stage.Actor, now int64) {
 	st := step{
 		task: before.ID, from: before.State, to: after.State, op: before.Op, waitsIn: after.Op,
 		object: s.name(before.Op, before.Object), site: s.siteOf(before), at: now, gaveUp: after.GaveUp,
@@ -88,8 +89,8 @@ func (s *Story) site(calls []uintptr) string {
 }
 
 // siteOf falls back on where a was spawned, if it is in none of the user's code.
-func (s *Story) siteOf(a *sched.Actor) string {
-	if a.State != sched.Unstarted {
+func (s *Story) siteOf(a *stage.Actor) string {
+	if a.State != stage.Unstarted {
 		return cmp.Or(s.site(a.Calls), s.origins[a.ID])
 	}
 	frame, _ := runtime.CallersFrames([]uintptr{reflect.ValueOf(a.Func).Pointer() + 1}).Next()
@@ -102,7 +103,7 @@ func (s *Story) cut() {
 	}
 }
 
-func (s *Story) finish(actors []*sched.Actor, turns []explore.Turn) {
+func (s *Story) finish(actors []*stage.Actor, turns []explore.Turn) {
 	s.Preemptions = explore.Preemptions(turns)
 	for _, a := range actors {
 		s.names[a.ID] = a.Name
@@ -172,9 +173,9 @@ func label(id int, name string) string {
 func (st step) String() string {
 	parts := []string{say(st.op, st.object)}
 	switch st.from {
-	case sched.Unstarted:
+	case stage.Unstarted:
 		parts[0] = "start"
-	case sched.Woken:
+	case stage.Woken:
 		parts[0] = "resume " + parts[0]
 	}
 	if st.gaveUp {
@@ -191,9 +192,9 @@ func (st step) String() string {
 		parts = append(parts[:3], fmt.Sprint("and ", len(parts)-3, " more"))
 	}
 	switch st.to {
-	case sched.Waiting:
+	case stage.Waiting:
 		parts = append(parts, "and block")
-	case sched.Ended:
+	case stage.Ended:
 		parts = append(parts, "and end")
 	}
 	return strings.Join(parts, ", ")

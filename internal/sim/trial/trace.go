@@ -5,11 +5,12 @@ import (
 
 	"github.com/gmp/gmp/internal/observe/trace"
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // WriteTrace writes the story as a trace of one processor, on the virtual clock.
 func (s *Story) WriteTrace(to io.Writer) error {
-	w := trace.NewWriter(to, sched.StageTraceInfo())
+	w := trace.NewWriter(to, sched.StepperTraceInfo())
 	w.Name(trace.Name{Subject: trace.GroupName, Text: sched.RootName})
 	for id := 1; id <= len(s.names); id++ {
 		if name := s.names[id]; name != "" {
@@ -40,14 +41,14 @@ func (s *Story) WriteTrace(to io.Writer) error {
 	addArrivals(s.opening, false)
 	sites := map[string]uint32{}
 	for i, st := range s.steps {
-		if i == 0 || s.steps[i-1].task != st.task || s.steps[i-1].to != sched.Poised {
+		if i == 0 || s.steps[i-1].task != st.task || s.steps[i-1].to != stage.Poised {
 			add(st.at, st.task, trace.Event{Kind: trace.Run})
 		}
 		addArrivals(st.arrivals, true)
 		switch {
-		case st.to == sched.Ended:
+		case st.to == stage.Ended:
 			add(st.at, st.task, trace.Event{Kind: trace.End})
-		case st.to != sched.Poised:
+		case st.to != stage.Poised:
 			if sites[st.site] == 0 {
 				sites[st.site] = uint32(len(sites) + 1)
 				w.Name(trace.Name{Subject: trace.SiteName, ID: uint64(len(sites)), Text: "test " + st.site})

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // A cancelable is a context that closes its channel as translated code would, and
@@ -73,7 +74,7 @@ func follow(ctx context.Context, f follower) (stop func() bool) {
 		tell()
 		return func() bool { return false }
 	}
-	if t.Stage() != nil { // ctx may be the user's, and wait for a lock, which the director cannot
+	if stage.Of(t) != nil { // ctx may be the user's, and wait for a lock, which the director cannot
 		return t.WhenDone(ctx, func() { spawn(sched.Current(), tell) })
 	}
 	return context.AfterFunc(ctx, tell)

@@ -4,7 +4,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // A logWriter is called with a native lock held. If a stage switched there, the next
@@ -12,7 +12,7 @@ import (
 type logWriter struct{ to io.Writer }
 
 func (w logWriter) Write(p []byte) (n int, err error) {
-	s := sched.Current().Stage()
+	s := stage.Current()
 	if s == nil {
 		return w.to.Write(p)
 	}

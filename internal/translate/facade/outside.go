@@ -10,6 +10,7 @@ import (
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/wait"
 )
 
@@ -61,7 +62,7 @@ func (o *operation) watchOutside(t *sched.Task) int64 {
 	switch {
 	case !polls && !o.mayCloseOutside:
 		return timers.Never
-	case t.Stage() != nil:
+	case stage.Of(t) != nil:
 		if b, a := o.bucket, o.channel; o.mayCloseOutside && o.stop == nil && !stageState.scene.made[a] {
 			o.stop = t.WhenDone(doneWith{context.Background(), channelAt[struct{}](a)}, func() {
 				b.object.Lock()

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
@@ -56,7 +57,7 @@ func beginScene(run *trial.Run) {
 
 // currentScene returns nil unless the caller is on the stage.
 func currentScene() *scene {
-	if sched.Current().Stage() == nil {
+	if stage.Current() == nil {
 		return nil
 	}
 	return stageState.scene
@@ -66,7 +67,7 @@ func currentScene() *scene {
 // that does not depend on where it was allocated. Whatever an outsider has touched
 // outlives the schedule, since the outsider may be waiting on it.
 func privateBucket(a address) *bucket {
-	onStage := sched.Current().Stage() != nil
+	onStage := stage.Current() != nil
 	s := &stageState
 	s.Lock()
 	defer s.Unlock()
@@ -104,9 +105,9 @@ func CountedLoop() {
 	}
 }
 
-func liveActors(s *sched.Stage) (n int) {
+func liveActors(s *stage.Stage) (n int) {
 	for _, a := range s.Actors() {
-		if a.State != sched.Ended {
+		if a.State != stage.Ended {
 			n++
 		}
 	}
@@ -120,7 +121,7 @@ func noteOutsider(what string) { outsider.CompareAndSwap(nil, &what) }
 
 // uncontrolled comes before a call that reaches outside. It ends a schedule.
 func uncontrolled(function string) {
-	if s := sched.Current().Stage(); s != nil {
+	if s := stage.Current(); s != nil {
 		s.Intrude(fmt.Sprintf("calls %s at %s", function, trial.Site(trial.Callers())))
 		sched.Enter(sched.OpBlock, nil)
 	} else {

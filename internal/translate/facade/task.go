@@ -10,6 +10,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // scheduler is the program's runtime, made on first use.
@@ -129,7 +130,7 @@ func RuntimeGOMAXPROCS(n int) int {
 
 // RuntimeNumGoroutine is runtime.NumGoroutine, for those that translated code has started.
 func RuntimeNumGoroutine() int {
-	if s := sched.Enter(sched.OpCheckpoint, nil).Stage(); s != nil {
+	if s := stage.Of(sched.Enter(sched.OpCheckpoint, nil)); s != nil {
 		return liveActors(s)
 	}
 	stats := scheduler().Stats()

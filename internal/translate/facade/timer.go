@@ -8,6 +8,7 @@ import (
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/wait"
 )
 
@@ -215,7 +216,7 @@ func TimeNow() time.Time {
 
 // timeAt converts a reading of t's clock. Programs expect local time.
 func timeAt(t *sched.Task, reading int64) time.Time {
-	if t.Stage() != nil {
+	if stage.Of(t) != nil {
 		return stageState.scene.origin.Add(time.Duration(reading)).Local()
 	}
 	return t.Time(reading)

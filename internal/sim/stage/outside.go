@@ -1,16 +1,13 @@
-package sched
+package stage
 
 import (
-	"cmp"
 	"fmt"
-	"runtime"
 	"runtime/pprof"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/gmp/gmp/internal/observe/trace"
-	"github.com/gmp/gmp/internal/sched/engine"
+	"github.com/gmp/gmp/internal/sched"
 )
 
 // How a director notices what it does not control.
@@ -31,11 +28,8 @@ func (s *Stage) Intrude(what string) { s.intrude(s.current.ID, what) }
 // Intrusion returns the first that there has been, or nil. Clear does not reset it.
 func (s *Stage) Intrusion() *Intrusion { return s.intrusion.Load() }
 
-// checkReady notes if t, which may be nil or a guest, is an actor that wakes an outsider.
-func (t *Task) checkReady(u *Task) {
-	if s := t.Stage(); s != nil && u.rt != t.rt && u.Stage() == nil {
-		s.intrude(int(t.ticket.ID()), "woke a goroutine, or a task, that is not part of the run")
-	}
+func (s hooks) WokeOutsider(t sched.Ticket) {
+	s.intrude(int(t.ID()), "woke a goroutine, or a task, that is not part of the run")
 }
 
 // CheckContexts is for when no actor can run and no timer is set. A context that
@@ -77,9 +71,8 @@ func (s *Stage) Offspring() bool {
 	return false
 }
 
-// jam is for an actor that must switch but is locked to its thread. It never
-// returns, and neither does the director's Step.
-func (s *Stage) jam() {
+// Pinned jams the stage: it never returns, and neither does the director's Step.
+func (s hooks) Pinned() {
 	close(s.jammed)
 	select {}
 }
@@ -87,44 +80,5 @@ func (s *Stage) jam() {
 // Jammed is closed if the stage is stuck for good. Anyone may call it.
 func (s *Stage) Jammed() <-chan struct{} { return s.jammed }
 
-// A Pulse is a glance at a stage.
-type Pulse struct {
-	Steps  uint64
-	Actor  int // 0 between steps
-	Status engine.Status
-	task   *Task
-}
-
 // Pulse may be called by anyone.
-func (s *Stage) Pulse() Pulse {
-	p := s.m.p
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	pulse := Pulse{Steps: p.lane.counts.Switches, task: p.running}
-	if t := p.running; t != nil {
-		pulse.Actor, pulse.Status = int(t.ticket.ID()), t.stack.Status()
-	}
-	return pulse
-}
-
-// Goroutine returns the number of the actor's goroutine in stack traces.
-func (p Pulse) Goroutine() uint64 {
-	for t, id := range tasks.All {
-		if t == p.task {
-			return cmp.Or(id, t.stack.GoroutineID())
-		}
-	}
-	return 0
-}
-
-// StageTraceInfo describes a stage, for whoever writes a trace of one.
-func StageTraceInfo() trace.Info {
-	rt := Runtime{cfg: Config{Policy: stagePolicy}}
-	rt.want.Store(1)
-	return rt.traceInfo()
-}
-
-func callers() []uintptr {
-	pcs := make([]uintptr, 32)
-	return pcs[:runtime.Callers(3, pcs)]
-}
+func (s *Stage) Pulse() sched.Pulse { return s.stepper.Pulse() }

@@ -1,49 +1,34 @@
-package sched
+package stage
 
 import (
 	"context"
 	"slices"
 	"time"
-
-	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // What wakes an actor, other than another actor: the clock and contexts.
 
-// stageEpoch is the time on a stage that has just been cleared.
-var stageEpoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+// epoch is the time on a stage that has just been cleared.
+var epoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // Now reads the stage's clock. Anyone may call it.
 func (s *Stage) Now() int64 { return s.clock.Load() }
 
 // NextTimer returns when the earliest timer is due, or timers.Never.
-func (s *Stage) NextTimer() int64 { return s.m.rt.earliestTimer() }
+func (s *Stage) NextTimer() int64 { return s.stepper.NextTimer() }
 
 // HasDeadline reports whether a, which is Waiting, will be woken by the clock.
-func (a *Actor) HasDeadline() bool { return a.task.timer.Pending() }
+func (a *Actor) HasDeadline() bool { return a.task.HasDeadline() }
 
 // Advance sets the clock, and fires the timers that are due.
 func (s *Stage) Advance(to int64) {
 	s.clock.Store(to)
 	if s.NextTimer() <= to {
-		s.expire(to, func(x expirer) {
-			switch x := x.(type) {
-			case *Task:
-				if x.claim() {
-					s.admit(x.entry(), directorTicket)
-				}
-			case *Callback:
-				s.Add(x.Fn)
-			}
-		})
+		s.stepper.FireTimers(to)
 	}
 }
 
-func (s *Stage) expire(by int64, visit func(expirer)) {
-	const all = 1<<31 - 1
-	s.m.p.timers.Expire(by, all, visit)
-	s.m.rt.timers.Expire(by, all, visit)
-}
+func (hooks) Time(reading int64) time.Time { return epoch.Add(time.Duration(reading)) }
 
 // A contextWatch takes the place of context.AfterFunc, whose goroutine would run
 // at a time of Go's choosing.
@@ -54,13 +39,8 @@ type contextWatch struct {
 	made int64
 }
 
-// WhenDone is context.AfterFunc for a function that never waits. On a stage, the
-// director calls it after the step that cancelled ctx. t may be nil or a guest.
-func (t *Task) WhenDone(ctx context.Context, f func()) (stop func() bool) {
-	s := t.Stage()
-	if s == nil {
-		return context.AfterFunc(ctx, f)
-	}
+// WhenDone has the director call f after the step that cancelled ctx.
+func (s hooks) WhenDone(ctx context.Context, f func()) (stop func() bool) {
 	w := &contextWatch{ctx, ctx.Done(), f, s.Now()}
 	if w.done != nil {
 		s.watches = append(s.watches, w)
@@ -97,7 +77,6 @@ func (w *contextWatch) isDue() bool {
 }
 
 func (s *Stage) clearWaits() {
-	s.expire(timers.Never, func(expirer) {})
 	clear(s.watches)
 	s.watches = s.watches[:0]
 	s.clock.Store(0)

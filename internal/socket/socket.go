@@ -1,11 +1,15 @@
-package sched
+// Package socket parks tasks and goroutines until a descriptor is ready. It joins the
+// scheduler to its poller, and leaves the system calls to package gmpnet.
+package socket
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"sync"
 
 	"github.com/gmp/gmp/internal/netpoll"
+	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/timers"
 )
 
@@ -18,7 +22,7 @@ const (
 )
 
 // Op returns the operation that uses the side.
-func (which Side) Op() Op { return OpRead + Op(which) }
+func (which Side) Op() sched.Op { return sched.OpRead + sched.Op(which) }
 
 // A Socket is the waiting half of a non-blocking descriptor. Its user makes the
 // system calls, and lets one caller at a time use each side:
@@ -28,9 +32,9 @@ func (which Side) Op() Op { return OpRead + Op(which) }
 // Each side is registered with the poller of whoever last waited on it, so a
 // socket belongs to no runtime and outlives any.
 type Socket struct {
-	Object // guards closed and sides
-	sides  [2]side
-	closed bool
+	sched.Object // guards closed and sides
+	sides        [2]side
+	closed       bool
 
 	fd int32 // set by Init
 
@@ -39,16 +43,16 @@ type Socket struct {
 }
 
 type side struct {
-	waiter   *Task
+	waiter   *sched.Task
 	deadline int64
 	edge     bool // it has become ready since the last Begin or Wait
 	unusual  bool
-	bound    *Group // the root group of the runtime that watches it, or noGroup for guests
+	bound    *sched.Runtime // the runtime whose poller watches it, or guests, or nil
 }
 
 // A home is a side's registration. Sides with one poller share a token.
 type home struct {
-	poller *poller
+	poller *sched.Poller
 	token  netpoll.Token
 }
 
@@ -64,31 +68,31 @@ func (s *Socket) FD() int { return int(s.fd) }
 // Expect registers the reading side for t's runtime, if t is a task, ahead of the
 // first Wait. That is deep enough to double a new task's stack, so it is better done
 // by one that accepts. If it fails, Wait tries again and reports why.
-func (s *Socket) Expect(t *Task) {
+func (s *Socket) Expect(t *sched.Task) {
 	if t != nil {
 		s.bind(t, Reading)
 	}
 }
 
-// Begin fails with ErrClosed or os.ErrDeadlineExceeded if a call on this side
+// Begin fails with sched.ErrClosed or os.ErrDeadlineExceeded if a call on this side
 // should. Otherwise quiet says that the side is being watched for t, the caller,
 // and nothing has happened since the last Begin or Wait. So if the last read was
 // short, the next one would block, and the caller may Wait first. t may be nil.
-func (s *Socket) Begin(t *Task, which Side) (quiet bool, err error) {
+func (s *Socket) Begin(t *sched.Task, which Side) (quiet bool, err error) {
 	side := &s.sides[which]
 	s.Lock()
 	defer s.Unlock()
 	if err := s.check(t, side); err != nil {
 		return false, err // and the edge is kept for the next call
 	}
-	quiet = !side.edge && !side.unusual && side.bound == domainOf(t)
+	quiet = !side.edge && !side.unusual && side.bound == runtimeOf(t)
 	side.edge = false
 	return quiet, nil
 }
 
-func (s *Socket) check(t *Task, side *side) error {
+func (s *Socket) check(t *sched.Task, side *side) error {
 	if s.closed {
-		return ErrClosed
+		return sched.ErrClosed
 	}
 	if side.deadline != timers.Never && t.Now() >= side.deadline {
 		return os.ErrDeadlineExceeded
@@ -96,16 +100,14 @@ func (s *Socket) check(t *Task, side *side) error {
 	return nil
 }
 
-func domainOf(t *Task) *Group {
-	if t == nil || t.m == nil {
-		return noGroup
-	}
-	return t.m.rt.root
-}
+// guests stands for the runtime of ordinary goroutines.
+var guests = new(sched.Runtime)
+
+func runtimeOf(t *sched.Task) *sched.Runtime { return cmp.Or(t.Runtime(), guests) }
 
 // Wait parks t, the caller, until the side may be ready. It fails as Begin does,
 // or with the poller's error. t may be nil.
-func (s *Socket) Wait(t *Task, which Side) error {
+func (s *Socket) Wait(t *sched.Task, which Side) error {
 	t = t.OrGuest()
 	defer t.Release()
 	side := &s.sides[which]
@@ -116,7 +118,7 @@ func (s *Socket) Wait(t *Task, which Side) error {
 			s.Unlock()
 			return err
 		}
-		if side.bound != domainOf(t) {
+		if side.bound != runtimeOf(t) {
 			s.Unlock()
 			if err := s.bind(t, which); err != nil {
 				return err
@@ -134,8 +136,8 @@ func (s *Socket) Wait(t *Task, which Side) error {
 	}
 }
 
-// notify returns the waiters that the caller must ready.
-func (s *Socket) notify(ready netpoll.Readiness) (woken [2]*Task) {
+// Notify is for the poller; see sched.Pollable.
+func (s *Socket) Notify(ready netpoll.Readiness) (woken [2]*sched.Task) {
 	s.Lock()
 	defer s.Unlock()
 	for i := range s.sides {
@@ -147,7 +149,7 @@ func (s *Socket) notify(ready netpoll.Readiness) (woken [2]*Task) {
 	return woken
 }
 
-func (side *side) claim() *Task {
+func (side *side) claim() *sched.Task {
 	if t := side.waiter; t != nil && t.Claim(1) {
 		return t
 	}
@@ -155,10 +157,10 @@ func (side *side) claim() *Task {
 }
 
 // SetDeadline sets when calls on a side time out, as a reading of the clock, or
-// timers.Never. It fails only with ErrClosed. t is the caller, and may be nil.
-func (s *Socket) SetDeadline(t *Task, which Side, when int64) error {
+// timers.Never. It fails only with sched.ErrClosed. t is the caller, and may be nil.
+func (s *Socket) SetDeadline(t *sched.Task, which Side, when int64) error {
 	side := &s.sides[which]
-	var woken *Task
+	var woken *sched.Task
 	s.Lock()
 	closed := s.closed
 	if when < side.deadline { // the waiter would oversleep
@@ -169,20 +171,20 @@ func (s *Socket) SetDeadline(t *Task, which Side, when int64) error {
 		t.Ready(woken)
 	}
 	if closed {
-		return ErrClosed
+		return sched.ErrClosed
 	}
 	return nil
 }
 
 // Close wakes the waiters and leaves the pollers. The caller closes the descriptor
-// once nobody is using it. A second Close fails with ErrClosed. t may be nil.
-func (s *Socket) Close(t *Task) error {
+// once nobody is using it. A second Close fails with sched.ErrClosed. t may be nil.
+func (s *Socket) Close(t *sched.Task) error {
 	s.Lock()
 	closed := s.closed
 	s.closed = true
-	woken := [2]*Task{s.sides[Reading].claim(), s.sides[Writing].claim()}
+	woken := [2]*sched.Task{s.sides[Reading].claim(), s.sides[Writing].claim()}
 	if s.Unlock(); closed {
-		return ErrClosed
+		return sched.ErrClosed
 	}
 	s.binding.Lock()
 	s.leaveHome(Reading)
@@ -197,19 +199,19 @@ func (s *Socket) Close(t *Task) error {
 }
 
 // bind moves a side to the poller for t. If the side is ready, that reports it.
-func (s *Socket) bind(t *Task, which Side) (err error) {
+func (s *Socket) bind(t *sched.Task, which Side) (err error) {
 	s.binding.Lock()
 	defer s.binding.Unlock()
 	s.Lock()
 	closed := s.closed
 	s.sides[which].bound = nil
 	if s.Unlock(); closed {
-		return ErrClosed
+		return sched.ErrClosed
 	}
 	s.leaveHome(which)
-	var pl *poller
-	if t.m != nil {
-		pl, err = t.m.rt.openPoller()
+	var pl *sched.Poller
+	if rt := t.Runtime(); rt != nil {
+		pl, err = rt.OpenPoller()
 	} else {
 		guestPoller.Lock()
 		defer guestPoller.Unlock()
@@ -228,7 +230,7 @@ func (s *Socket) bind(t *Task, which Side) (err error) {
 	}
 	s.homes[which] = home{pl, token}
 	s.Lock()
-	s.sides[which].bound = domainOf(t)
+	s.sides[which].bound = runtimeOf(t)
 	s.Unlock()
 	return nil
 }
