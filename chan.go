@@ -3,6 +3,7 @@ package gmp
 import (
 	"context"
 	"iter"
+	"time"
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/wait"
@@ -20,7 +21,7 @@ type Chan[T any] struct {
 	senders   wait.Queue[T]
 	buffer    []T
 	head, len int
-	alarm     *alarm[T] // the source of its values, if it is a timer's
+	alarm     *wait.Alarm // the source of its values, if it is a timer's; T is then time.Time
 }
 
 const (
@@ -221,11 +222,11 @@ func (c *Chan[T]) poll(t *sched.Task, v *T) (ok bool, woken *sched.Task) {
 	if c.alarm == nil {
 		return c.take(v)
 	}
-	if due, ok := c.alarm.ring(t); ok {
-		*v = c.alarm.value(t, due)
-		return true, nil
+	due, ok := c.alarm.Take(t.Now())
+	if ok {
+		*any(v).(*time.Time) = t.Time(due)
 	}
-	return false, nil
+	return ok, nil
 }
 
 // SendContext is Send, unless ctx is done first. It returns nil if and only if

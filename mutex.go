@@ -8,6 +8,8 @@ import (
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/spare"
+	"github.com/gmp/gmp/internal/sched/timers"
 	"github.com/gmp/gmp/internal/wait"
 )
 
@@ -41,6 +43,35 @@ func (m *Mutex) Lock() {
 	if !m.state.CompareAndSwap(unlocked, locked) {
 		m.lockSlow(t)
 	}
+}
+
+// LockContext is Lock, unless ctx is done first. If it returns ctx.Err, m has not
+// been locked.
+func (m *Mutex) LockContext(ctx context.Context) error {
+	t := sched.Enter(sched.OpLock, &m.object)
+	if err := ctx.Err(); err != nil {
+		t.GiveUp()
+		return err
+	}
+	if m.state.CompareAndSwap(unlocked, locked) {
+		return nil
+	}
+	t = t.OrGuest()
+	defer t.Release()
+	r := spare.Of[lockRequest](&t.Spares)
+	*r = lockRequest{m: m, task: t, since: t.Now()}
+	_, err := wait.Until(ctx, t, sched.OpLock, r)
+	r.m = nil
+	if err == nil {
+		return nil
+	}
+	t.GiveUp()
+	if r.woken { // in place of those behind it, so the wake-up must pass to them
+		if was := m.state.Swap(contended); was == unlocked {
+			m.unlockSlow(t)
+		}
+	}
+	return err
 }
 
 // TryLock locks m if that needs no wait, and reports whether it did.
@@ -82,12 +113,51 @@ func (m *Mutex) lockOrQueue(w *wait.Waiter[starving], again bool) (acquired bool
 	if m.state.Swap(contended) == unlocked {
 		return true
 	}
+	m.queue(w, again)
+	return false
+}
+
+// queue lets a waiter that has been woken in vain keep its place.
+func (m *Mutex) queue(w *wait.Waiter[starving], again bool) {
 	if again {
 		m.waiters.PushFront(w)
 	} else {
 		m.waiters.Push(w)
 	}
-	return false
+}
+
+// A lockRequest is lockSlow as a case of a select.
+type lockRequest struct {
+	m     *Mutex
+	task  *sched.Task
+	since int64
+	woken bool
+}
+
+func (r *lockRequest) Object() *sched.Object { return &r.m.object }
+
+func (r *lockRequest) Try(*sched.Task) (wait.Verdict, *sched.Task) {
+	if was := r.m.state.Swap(contended); was == unlocked {
+		return wait.Done, nil
+	}
+	return wait.NotYet, nil
+}
+
+func (r *lockRequest) Enqueue(slot *wait.Slot) int64 {
+	w := wait.In[starving](slot)
+	w.Value, w.OK = starving(r.woken && r.task.Now()-r.since > starveAfter), false
+	r.m.queue(w, r.woken)
+	return timers.Never
+}
+
+func (r *lockRequest) Dequeue(slot *wait.Slot) { r.m.waiters.Remove(wait.In[starving](slot)) }
+
+func (r *lockRequest) Collect(slot *wait.Slot) wait.Verdict {
+	if wait.In[starving](slot).OK {
+		return wait.Done
+	}
+	r.woken = true
+	return wait.NotYet
 }
 
 // Unlock unlocks m. Any task or goroutine may do so. It panics if m is not locked.

@@ -142,19 +142,26 @@ func (r *recvCase[T]) store(v T, ok bool) wait.Verdict {
 }
 
 func (r *recvCase[T]) Enqueue(slot *wait.Slot) int64 {
+	if r.c.alarm != nil {
+		return r.c.alarm.Enqueue(slot)
+	}
 	w := wait.In[T](slot)
 	w.OK = false
-	if r.c.receivers.Push(w); r.c.alarm != nil {
-		return r.c.alarm.when
-	}
+	r.c.receivers.Push(w)
 	return timers.Never
 }
 
-func (r *recvCase[T]) Dequeue(slot *wait.Slot) { r.c.receivers.Remove(wait.In[T](slot)) }
+func (r *recvCase[T]) Dequeue(slot *wait.Slot) {
+	if r.c.alarm != nil {
+		r.c.alarm.Dequeue(slot)
+	} else {
+		r.c.receivers.Remove(wait.In[T](slot))
+	}
+}
 
 func (r *recvCase[T]) Collect(slot *wait.Slot) wait.Verdict {
 	if r.c.alarm != nil {
-		return wait.NotYet // it was Reset
+		return wait.NotYet
 	}
 	return r.store(wait.In[T](slot).Take())
 }

@@ -45,7 +45,7 @@ type Task struct {
 	guest          *guest
 
 	// Cleanup, if set, is closed when the task ends or the guest is released.
-	Cleanup interface{ Close() }
+	Cleanup interface{ Close(*Task) }
 }
 
 var tasks engine.Registry[Task]
@@ -149,7 +149,7 @@ func (t *Task) complete() {
 func (t *Task) cleanUp() {
 	if c := t.Cleanup; c != nil {
 		t.Cleanup = nil
-		c.Close()
+		c.Close(t)
 	}
 }
 

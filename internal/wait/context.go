@@ -5,8 +5,23 @@ import (
 	"slices"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/spare"
 	"github.com/gmp/gmp/internal/sched/timers"
 )
+
+// callContext calls f, which may reach a context's methods, while t is in the middle of a
+// wait. A user's methods may wait on something of ours too, so meanwhile t gets other
+// spares than those that hold the unfinished wait.
+func callContext(t *sched.Task, f func()) {
+	spares, cleanup := t.Spares, t.Cleanup
+	t.Spares = spare.Set{}
+	f()
+	if nested := t.Cleanup; nested != cleanup {
+		t.Cleanup = cleanup
+		nested.Close(t)
+	}
+	t.Spares = spares
+}
 
 // A watch turns a context into a Case for one task.
 type watch struct {
@@ -73,18 +88,18 @@ func (ws *watches) watch(t *sched.Task, ctx context.Context, done <-chan struct{
 		}
 	}
 	w := &watch{done: done, kept: slices.Contains(ws.recent[:], done)}
-	w.stop = t.WhenDone(ctx, w.fire)
+	callContext(t, func() { w.stop = t.WhenDone(ctx, w.fire) })
 	ws.active = append(ws.active, w)
 	ws.recent[ws.oldest], ws.oldest = done, (ws.oldest+1)%keptWatches
 	return w
 }
 
-func (ws *watches) unbind() {
+func (ws *watches) unbind(t *sched.Task) {
 	excess := len(ws.active) - keptWatches
 	ws.active = slices.DeleteFunc(ws.active, func(w *watch) bool {
 		drop := !w.kept || excess > 0
 		if drop {
-			w.stop()
+			callContext(t, func() { w.stop() })
 			excess--
 		}
 		return drop
@@ -92,9 +107,9 @@ func (ws *watches) unbind() {
 }
 
 // Close is called when the task ends.
-func (ws *watches) Close() {
+func (ws *watches) Close(t *sched.Task) {
 	for _, w := range ws.active {
-		w.stop()
+		callContext(t, func() { w.stop() })
 	}
 	*ws = watches{}
 }

@@ -42,6 +42,7 @@ type Slot struct {
 	task    *sched.Task
 	outcome sched.Outcome
 	waiters spare.Set
+	alarm   *Alarm // that it has waited on, and may be the leader of
 }
 
 // isDone does not ask ctx.Err, which may be the user's code: locks may be held.
@@ -96,7 +97,10 @@ func (s *Selection) Add(c Case) {
 
 // AddContext appends a case that proceeds once ctx is done.
 func (s *Selection) AddContext(ctx context.Context) {
-	if slot, done := s.addSlot(), ctx.Done(); done != nil {
+	var done <-chan struct{}
+	callContext(s.task, func() { done = ctx.Done() })
+	slot := s.addSlot()
+	if done != nil {
 		slot.ctx, slot.done = ctx, done
 		s.contexts++
 	}
@@ -231,12 +235,24 @@ func (s *Selection) dequeueAll() (chosen int, v Verdict) {
 
 // end drops the cases, which may hold the user's data.
 func (s *Selection) end() {
-	if s.contexts > 0 {
-		s.watches.unbind()
-	}
 	for i := range s.slots {
 		slot := &s.slots[i]
+		if slot.alarm != nil {
+			slot.leaveAlarm()
+		}
 		slot.c, slot.ctx, slot.object = nil, nil, nil
+	}
+	if s.contexts > 0 {
+		s.watches.unbind(s.task)
+	}
+}
+
+func (s *Slot) leaveAlarm() {
+	s.object.Lock()
+	next := s.alarm.leave(s)
+	s.object.Unlock()
+	if next != nil {
+		s.task.Ready(next)
 	}
 }
 
@@ -248,5 +264,7 @@ func Until(ctx context.Context, t *sched.Task, why sched.Op, c Case) (Verdict, e
 	if chosen, v := s.Run(why, true); chosen == 0 {
 		return v, nil
 	}
-	return NotYet, ctx.Err()
+	var err error
+	callContext(t, func() { err = ctx.Err() })
+	return NotYet, err
 }

@@ -12,7 +12,7 @@ type operation struct {
 	value   parcel
 	sends   bool
 	ok      bool
-	alarm   *alarm // if Try has found the channel to be a timer's
+	timer   *timerChan // if Try has found the channel to be a timer's
 	vigil
 }
 
@@ -30,16 +30,19 @@ func (o *operation) queue(q *queues) *wait.Queue[parcel] {
 }
 
 func (o *operation) Enqueue(slot *wait.Slot) int64 {
+	if o.timer != nil {
+		return o.timer.alarm.Enqueue(slot)
+	}
 	w := wait.In[parcel](slot)
 	w.Value, w.OK = o.value, false
-	if o.queue(o.bucket.open(o.channel)).Push(w); o.alarm != nil {
-		return o.alarm.when
-	}
+	o.queue(o.bucket.open(o.channel)).Push(w)
 	return o.watchOutside(w.Task)
 }
 
 func (o *operation) Dequeue(slot *wait.Slot) {
-	if w := wait.In[parcel](slot); w.Queued() {
+	if o.timer != nil {
+		o.timer.alarm.Dequeue(slot)
+	} else if w := wait.In[parcel](slot); w.Queued() {
 		q := o.bucket.find(o.channel)
 		o.queue(q).Remove(w)
 		o.bucket.tidy(q)
@@ -47,7 +50,8 @@ func (o *operation) Dequeue(slot *wait.Slot) {
 }
 
 func (o *operation) Collect(slot *wait.Slot) wait.Verdict {
-	if o.ok = wait.In[parcel](slot).OK; !o.ok && (o.sends || o.alarm != nil) {
+	o.ok = o.timer == nil && wait.In[parcel](slot).OK
+	if !o.ok && (o.sends || o.timer != nil) {
 		return wait.NotYet // Try finds out why
 	}
 	return wait.Done
@@ -55,13 +59,13 @@ func (o *operation) Collect(slot *wait.Slot) wait.Verdict {
 
 func (o *operation) end(chosen bool) (kept bool) {
 	o.vigil.end()
-	o.channel, o.alarm = nil, nil
+	o.channel, o.timer = nil, nil
 	return chosen && !o.sends
 }
 
 // ring is Try for a timer's channel.
 func (o *operation) ring(t *sched.Task) wait.Verdict {
-	if o.ok = o.alarm.ring(t, o.value); !o.ok {
+	if o.ok = o.timer.receive(t, o.value); !o.ok {
 		return wait.NotYet
 	}
 	return wait.Done
@@ -90,10 +94,10 @@ type receiving[T any] struct {
 
 func (r *receiving[T]) Try(t *sched.Task) (wait.Verdict, *sched.Task) {
 	from := Receiver[T]{channelAt[T](r.channel), r.wary}
-	if r.alarm == nil {
-		r.alarm = from.alarm()
+	if r.timer == nil {
+		r.timer = from.timer()
 	}
-	if r.alarm != nil {
+	if r.timer != nil {
 		return r.ring(t), nil
 	}
 	ok, ready, woken := take(r.bucket, from.c, &r.value)

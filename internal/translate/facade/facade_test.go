@@ -13,6 +13,7 @@ import (
 	"unsafe"
 	"weak"
 
+	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sim/harness"
 )
@@ -174,11 +175,18 @@ func TestSignalWakesAParkedTask(t *testing.T) {
 
 func TestResetWakesWhoeverWouldOversleep(t *testing.T) {
 	timer, fired := TimeNewTimer(time.Hour), make(chan struct{})
-	Go(func() {
+	rt, err := gmp.New(gmp.Config{Procs: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer rt.Shutdown(t.Context())
+	rt.Go(func() {
 		FromAny(timer.C).Recv()
 		close(fired)
 	})
-	await(timer.C, isAwaited)
+	for s := rt.Stats(); s.Parked == 0 || s.IdleProcs == 0; s = rt.Stats() {
+		runtime.Gosched()
+	}
 	if !timer.Reset(0) {
 		t.Error("it was not active")
 	}
@@ -186,7 +194,7 @@ func TestResetWakesWhoeverWouldOversleep(t *testing.T) {
 }
 
 func TestAbandonedTickerIsGarbage(t *testing.T) {
-	alarm := weak.Make(TimeNewTicker(time.Millisecond).alarm)
+	alarm := weak.Make(TimeNewTicker(time.Millisecond).source)
 	if runtime.GC(); alarm.Value() != nil {
 		t.Error("it is still reachable")
 	}

@@ -109,8 +109,8 @@ func (r Receiver[T]) Len() int {
 	b := bucketOf(a)
 	b.object.Lock()
 	defer b.object.Unlock()
-	if alarm := r.alarm(); alarm != nil {
-		return alarm.len(t)
+	if timer := r.timer(); timer != nil {
+		return timer.len(t)
 	}
 	return len(r.c)
 }
@@ -120,7 +120,7 @@ func (r Receiver[T]) Cap() int {
 	b := bucketOf(addressOf(r.c))
 	b.object.Lock()
 	defer b.object.Unlock()
-	if r.alarm() != nil && !bufferedTimers() {
+	if r.timer() != nil && !bufferedTimers() {
 		return 0
 	}
 	return cap(r.c)

@@ -145,9 +145,9 @@ func (r *reflecting) Try(t *sched.Task) (wait.Verdict, *sched.Task) {
 		return r.offer()
 	}
 	if r.value.Type() == reflect.TypeFor[time.Time]() {
-		r.alarm = FromAny(channelAt[time.Time](r.channel)).alarm()
+		r.timer = FromAny(channelAt[time.Time](r.channel)).timer()
 	}
-	if r.alarm == nil {
+	if r.timer == nil {
 		return r.take()
 	}
 	return r.ring(t), nil

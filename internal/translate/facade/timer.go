@@ -12,19 +12,17 @@ import (
 	"github.com/gmp/gmp/internal/wait"
 )
 
-// An alarm feeds a timer's channel, under that channel's lock. As with gmp's own
-// timers, a receiver takes a value if one is due, and otherwise parks until one is.
+// A timerChan is a timer's native channel and the alarm that feeds it.
 //
-// The way from the channel to its alarm is a token, which stays in the channel's
-// buffer: a Time whose Location is the alarm. So a timer is in no table, and is
-// garbage when its channel is.
-type alarm struct {
+// The way from the channel to the rest is a token, which stays in the channel's buffer: a
+// Time whose Location is the timerChan. So a timer is in no table, and is garbage when its
+// channel is.
+type timerChan struct {
 	location time.Location // first, so that the two have one address
 	channel  chan time.Time
-	when     int64 // of the next value, or Never
-	period   int64
-	resume   int64 // if the next value is left over from before Stop or Reset, of the one after
-	leftOver bool
+	alarm    wait.Alarm
+	full     bool // it holds a value, which was due at dueAt; only buffered timers keep one
+	dueAt    int64
 }
 
 // tokenSeconds is a hundred billion years from now.
@@ -37,11 +35,11 @@ var bufferedTimers = sync.OnceValue(func() bool {
 	return cap(timer.C) > 0
 })
 
-func newAlarm(d, period time.Duration) *alarm {
-	a := &alarm{channel: make(chan time.Time, 1), period: int64(period)}
-	a.channel <- time.Unix(tokenSeconds, 0).In(&a.location)
-	a.when = timers.After(sched.Enter(sched.OpTimer, nil).Now(), int64(max(d, 0)))
-	return a
+func newTimerChan(d, period time.Duration) *timerChan {
+	k := &timerChan{channel: make(chan time.Time, 1)}
+	k.channel <- time.Unix(tokenSeconds, 0).In(&k.location)
+	k.alarm.Start(timers.After(sched.Enter(sched.OpTimer, nil).Now(), int64(max(d, 0))), int64(period))
+	return k
 }
 
 func (r Receiver[T]) mayBeTimer() bool {
@@ -49,8 +47,8 @@ func (r Receiver[T]) mayBeTimer() bool {
 	return r.wary && times && cap(r.c) == 1
 }
 
-// alarm returns nil if the channel is not a timer's. It needs the lock.
-func (r Receiver[T]) alarm() *alarm {
+// timer returns nil if the channel is not a timer's. It needs the lock.
+func (r Receiver[T]) timer() *timerChan {
 	if !r.mayBeTimer() || len(r.c) == 0 {
 		return nil
 	}
@@ -63,78 +61,69 @@ func (r Receiver[T]) alarm() *alarm {
 	if c <- token; token.Unix() != tokenSeconds {
 		return nil
 	}
-	return (*alarm)(unsafe.Pointer(token.Location()))
+	return (*timerChan)(unsafe.Pointer(token.Location()))
 }
 
-// ring stores the value that is due in a Time, if one is.
-func (a *alarm) ring(t *sched.Task, into parcel) bool {
-	due, now := a.when, t.Now()
-	if now < due {
+// fill moves the value that is due, if any, from the alarm to the buffer, or drops it.
+func (k *timerChan) fill(now int64) {
+	due, ok := k.alarm.Take(now)
+	if ok && !k.full {
+		k.full, k.dueAt = true, due
+	}
+}
+
+// receive stores the value that is due in a Time, if one is.
+func (k *timerChan) receive(t *sched.Task, into parcel) bool {
+	k.fill(t.Now())
+	if !k.full {
 		return false
 	}
-	*(*time.Time)(into) = timeAt(t, due)
-	if a.leftOver {
-		a.leftOver, a.when = false, a.resume
-		if a.when > now {
-			return true
-		}
-	}
-	if a.period == 0 {
-		a.when = timers.Never
-	} else { // the ticks that were missed are dropped
-		a.when = timers.After(now-(now-a.when)%a.period, a.period)
-	}
+	k.full, *(*time.Time)(into) = false, timeAt(t, k.dueAt)
 	return true
 }
 
-func (a *alarm) len(t *sched.Task) int {
-	if bufferedTimers() && a.when <= t.Now() {
+func (k *timerChan) len(t *sched.Task) int {
+	if bufferedTimers() {
+		k.fill(t.Now())
+	}
+	if k.full {
 		return 1
 	}
 	return 0
 }
 
 // set is Reset, or Stop if d is negative.
-func (a *alarm) set(d, period time.Duration) (wasActive bool) {
-	b := bucketOf(addressOf(a.channel))
-	t := sched.Enter(sched.OpTimer, &b.object)
-	now, when, buffered := t.Now(), int64(timers.Never), bufferedTimers()
-	if d >= 0 {
-		when = timers.After(now, int64(d))
+func (k *timerChan) set(d, period time.Duration) (wasActive bool) {
+	lock := objectOf(addressOf(k.channel))
+	t := sched.Enter(sched.OpTimer, lock)
+	now, buffered := t.Now(), bufferedTimers()
+	lock.Lock()
+	if buffered {
+		k.fill(now)
 	}
-	b.object.Lock()
-	sooner := when < a.when
-	if a.period = int64(period); buffered && a.when <= now {
-		wasActive = a.leftOver && now < a.resume && a.resume != timers.Never
-		a.leftOver, a.resume = true, when
-	} else {
-		wasActive = a.when != timers.Never
-		a.leftOver, a.when = false, when
+	if d < 0 {
+		defer lock.Unlock()
+		return k.alarm.Stop()
 	}
-	if sooner { // those waiting would oversleep
-		b.wakeAll(t, addressOf(a.channel))
-	} else {
-		b.object.Unlock()
-	}
-	return wasActive
+	return k.alarm.ResetAndUnlock(t, lock, timers.After(now, int64(d)), int64(period))
 }
 
 // Timer is time.Timer.
 type Timer struct {
 	C <-chan time.Time
 
-	alarm    *alarm
+	source   *timerChan
 	callback *gmp.Timer
 }
 
 // TimeNewTimer is time.NewTimer.
 func TimeNewTimer(d time.Duration) *Timer {
-	a := newAlarm(d, 0)
-	return &Timer{C: a.channel, alarm: a}
+	a := newTimerChan(d, 0)
+	return &Timer{C: a.channel, source: a}
 }
 
 // TimeAfter is time.After.
-func TimeAfter(d time.Duration) <-chan time.Time { return newAlarm(d, 0).channel }
+func TimeAfter(d time.Duration) <-chan time.Time { return newTimerChan(d, 0).channel }
 
 // TimeAfterFunc is time.AfterFunc.
 func TimeAfterFunc(d time.Duration, f func()) *Timer {
@@ -146,10 +135,10 @@ func (t *Timer) Stop() bool {
 	switch {
 	case t.callback != nil:
 		return t.callback.Stop()
-	case t.alarm == nil:
+	case t.source == nil:
 		return new(time.Timer).Stop() // to panic
 	}
-	return t.alarm.set(-1, 0)
+	return t.source.set(-1, 0)
 }
 
 // Reset is time.Timer.Reset.
@@ -157,17 +146,17 @@ func (t *Timer) Reset(d time.Duration) bool {
 	switch {
 	case t.callback != nil:
 		return t.callback.Reset(d)
-	case t.alarm == nil:
+	case t.source == nil:
 		return new(time.Timer).Reset(d) // to panic
 	}
-	return t.alarm.set(max(d, 0), 0)
+	return t.source.set(max(d, 0), 0)
 }
 
 // Ticker is time.Ticker.
 type Ticker struct {
 	C <-chan time.Time
 
-	alarm *alarm
+	source *timerChan
 }
 
 // TimeNewTicker is time.NewTicker.
@@ -175,8 +164,8 @@ func TimeNewTicker(d time.Duration) *Ticker {
 	if d <= 0 {
 		time.NewTicker(d) // to panic
 	}
-	a := newAlarm(d, d)
-	return &Ticker{C: a.channel, alarm: a}
+	a := newTimerChan(d, d)
+	return &Ticker{C: a.channel, source: a}
 }
 
 // TimeTick is time.Tick.
@@ -184,22 +173,22 @@ func TimeTick(d time.Duration) <-chan time.Time {
 	if d <= 0 {
 		return nil
 	}
-	return newAlarm(d, d).channel
+	return newTimerChan(d, d).channel
 }
 
 // Stop is time.Ticker.Stop.
 func (t *Ticker) Stop() {
-	if t.alarm != nil {
-		t.alarm.set(-1, 0)
+	if t.source != nil {
+		t.source.set(-1, 0)
 	}
 }
 
 // Reset is time.Ticker.Reset.
 func (t *Ticker) Reset(d time.Duration) {
-	if d <= 0 || t.alarm == nil {
+	if d <= 0 || t.source == nil {
 		new(time.Ticker).Reset(d) // to panic
 	}
-	t.alarm.set(d, d)
+	t.source.set(d, d)
 }
 
 // TimeSleep is time.Sleep.

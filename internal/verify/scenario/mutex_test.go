@@ -1,11 +1,14 @@
 package scenario
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/gmptest"
 )
 
 func TestMutexExcludes(t *testing.T) {
@@ -106,4 +109,40 @@ func TestLockAllocatesNothing(t *testing.T) {
 			expectNoAllocations(t, contend, contend)
 		})
 	}
+}
+
+func TestMutexLockContextGivesUpOrLocks(t *testing.T) {
+	eachCaller(t, func(t *testing.T, c *crew) {
+		var mu gmp.Mutex
+		c.do(func() { wantErr(t, mu.LockContext(cancelledContext()), context.Canceled) })
+		c.do(func() { wantErr(t, mu.LockContext(t.Context()), nil) })
+		ctx, cancel := context.WithCancel(t.Context())
+		quitter := c.park(func() { wantErr(t, mu.LockContext(ctx), context.Canceled) })
+		stayer := c.park(func() { wantErr(t, mu.LockContext(t.Context()), nil) })
+		cancel()
+		quitter()
+		mu.Unlock()
+		stayer()
+		expectEqual(t, "TryLock of the mutex that the second waiter got", mu.TryLock(), false)
+	})
+}
+
+func TestMutexWaiterCancelledAsItIsWokenPassesTheWakeUpOn(t *testing.T) {
+	gmptest.Explore(t, func(t *gmptest.T) {
+		var mu gmp.Mutex
+		ctx, cancel := context.WithCancel(context.Background())
+		mu.Lock()
+		gmp.Go(func() {
+			if mu.LockContext(ctx) == nil {
+				mu.Unlock()
+			}
+		})
+		gmp.Go(func() {
+			mu.Lock()
+			defer mu.Unlock()
+		})
+		gmp.Sleep(time.Second) // virtual: until both wait
+		mu.Unlock()
+		cancel()
+	}, gmptest.Seed(1), gmptest.Schedules(200))
 }

@@ -352,3 +352,45 @@ func TestSelectOnReusedCasesAllocatesNothing(t *testing.T) {
 		})
 	}
 }
+
+// A waitingContext is a user's own context, whose methods wait as their caller does.
+type waitingContext struct {
+	context.Context
+	ch *gmp.Chan[int]
+}
+
+func (c waitingContext) wait() {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	gmp.Select(gmp.After(time.Microsecond).RecvCase(nil, nil), gmp.DoneCase(ctx))
+	gmp.AfterFunc(time.Microsecond, func() { c.ch.Send(-1) })
+	c.ch.RecvContext(ctx)
+}
+
+func (c waitingContext) Done() <-chan struct{} { c.wait(); return c.Context.Done() }
+func (c waitingContext) Err() error            { c.wait(); return c.Context.Err() }
+func (c waitingContext) Value(key any) any     { c.wait(); return c.Context.Value(key) }
+
+func TestWaitKeepsItsCasesWhenAContextsMethodsWaitToo(t *testing.T) {
+	eachCaller(t, func(t *testing.T, c *crew) {
+		ctx, ch := waitingContext{t.Context(), gmp.NewChan[int](0)}, gmp.NewChan[int](0)
+		const rounds = 3 // a context that is waited on again stays watched
+		c.start(func() {
+			for range rounds {
+				var v int
+				expectEqual(t, "Select", gmp.Select(ch.RecvCase(&v, nil), gmp.DoneCase(ctx)), 0)
+				expectEqual(t, "its value", v, 1)
+				v, _, _ = ch.RecvContext(ctx)
+				expectEqual(t, "RecvContext", v, 2)
+				wantErr(t, ch.SendContext(ctx, 3), nil)
+			}
+		})
+		c.start(func() {
+			for range rounds {
+				ch.Send(1)
+				ch.Send(2)
+				expectRecv(t, ch.Receiver(), 3, true)
+			}
+		})
+	})
+}

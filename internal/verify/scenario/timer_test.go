@@ -317,3 +317,37 @@ func TestTimerMisusePanics(t *testing.T) {
 	expectPanic(t, unmade, func() { new(gmp.Ticker).Reset(1) })
 	new(gmp.Ticker).Stop() // package time allows this one
 }
+
+func TestATickWakesOnlyTheReceiversThatItConcerns(t *testing.T) {
+	const receivers = 300
+	rt := newRuntime(t, gmp.Config{Procs: 2})
+	ticker := gmp.NewTicker(time.Hour)
+	var served journal[int]
+	for i := range receivers {
+		rt.Go(func() {
+			ticker.C.Recv()
+			served.add(i)
+		})
+	}
+	awaitParked(t, rt, receivers)
+	before := rt.Stats().Switches
+	ticker.Reset(20 * time.Microsecond)
+	eventually(t, "each has had a tick", func() bool { return served.len() == receivers })
+	if each := float64(rt.Stats().Switches-before) / receivers; each > 4 {
+		t.Errorf("%.0f switches for each tick, want one to lead and one to receive", each)
+	}
+}
+
+func TestTimerOutlastsReceiversThatLeaveByAnotherCase(t *testing.T) {
+	eachCaller(t, func(t *testing.T, c *crew) {
+		timer, quit := gmp.NewTimer(time.Hour), gmp.NewChan[int](0)
+		for range 3 {
+			c.park(func() { gmp.Select(timer.C.RecvCase(nil, nil), timer.C.RecvCase(nil, nil), quit.RecvCase(nil, nil)) })
+		}
+		stayer := c.park(func() { timer.C.Recv() })
+		quit.Close()
+		c.awaitParked(1)
+		timer.Reset(time.Microsecond)
+		stayer()
+	})
+}
