@@ -39,8 +39,8 @@ func NewChan[T any](capacity int) *Chan[T] {
 	return &Chan[T]{buffer: make([]T, capacity)}
 }
 
-// Send and Recv handle a lone partner, or none, without calling offer or take.
-// Those calls would be a tenth of their cost.
+// Send and Recv repeat the commonest cases of offer and take: nobody is waiting, or one
+// task that is not in a select. Calling those would add a tenth to their cost.
 
 // Send sends v, waiting for a receiver or for room. It panics if c is closed.
 func (c *Chan[T]) Send(v T) {
@@ -48,13 +48,15 @@ func (c *Chan[T]) Send(v T) {
 		parkForever(sched.OpSend)
 	}
 	t := sched.EnterLocked(sched.OpSend, &c.object)
-	if w := c.receivers.TakeSole(); w != nil {
+	w := c.receivers.TakeSole()
+	if w != nil {
 		w.Value, w.OK = v, true
 		t.UnlockAndReady(&c.object, w.Task)
 		return
 	}
 	if c.closed || c.receivers.First() != nil {
-		if verdict, woken := c.offer(&v); verdict != wait.NotYet {
+		verdict, woken := c.offer(&v)
+		if verdict != wait.NotYet {
 			t.UnlockAndReady(&c.object, woken)
 			mustBeOpen(verdict)
 			return
@@ -65,13 +67,14 @@ func (c *Chan[T]) Send(v T) {
 		return
 	}
 	t = t.OrGuest()
-	w := wait.Sole[T](t)
+	w = wait.Sole[T](t)
 	w.Value = v
 	c.senders.Push(w)
 	t.UnlockAndPark(&c.object, sched.OpSend)()
 	t.Resume()
 	_, sent := w.Take()
-	if t.Release(); !sent {
+	t.Release()
+	if !sent {
 		panic(errSendOnClosed)
 	}
 }
@@ -88,19 +91,24 @@ func (c *Chan[T]) Recv() (v T, ok bool) {
 	}
 	t := sched.EnterLocked(sched.OpRecv, &c.object)
 	if c.len == 0 {
-		if w := c.senders.TakeSole(); w != nil {
+		w := c.senders.TakeSole()
+		if w != nil {
 			v, w.OK = w.Value, true
 			t.UnlockAndReady(&c.object, w.Task)
+			t.Waited()
 			return v, true
 		}
 	} else if c.senders.First() == nil {
 		v = c.pop()
 		t.Unlock(&c.object)
+		t.Waited()
 		return v, true
 	}
 	if c.closed || c.len > 0 || c.senders.First() != nil {
-		if ok, woken := c.take(&v); ok || c.closed {
+		ok, woken := c.take(&v)
+		if ok || c.closed {
 			t.UnlockAndReady(&c.object, woken)
+			t.Waited()
 			return v, ok
 		}
 	}
@@ -120,7 +128,8 @@ func (c *Chan[T]) offer(v *T) (wait.Verdict, *sched.Task) {
 		return wait.Broken, nil
 	}
 	if c.receivers.First() != nil {
-		if w := c.receivers.Claim(); w != nil {
+		w := c.receivers.Claim()
+		if w != nil {
 			w.Value, w.OK = *v, true
 			return wait.Done, w.Task
 		}
@@ -145,7 +154,8 @@ func (c *Chan[T]) pop() (v T) {
 	slot := &c.buffer[c.head]
 	v, *slot = *slot, v
 	c.len--
-	if c.head++; c.head == len(c.buffer) {
+	c.head++
+	if c.head == len(c.buffer) {
 		c.head = 0
 	}
 	return v
@@ -155,7 +165,8 @@ func (c *Chan[T]) pop() (v T) {
 func (c *Chan[T]) take(v *T) (ok bool, woken *sched.Task) {
 	var sender *wait.Waiter[T]
 	if c.senders.First() != nil {
-		if sender = c.senders.Claim(); sender != nil {
+		sender = c.senders.Claim()
+		if sender != nil {
 			sender.OK, woken = true, sender.Task
 		}
 	}
@@ -173,7 +184,8 @@ func (c *Chan[T]) take(v *T) (ok bool, woken *sched.Task) {
 }
 
 func (c *Chan[T]) unlock(t, woken *sched.Task) {
-	if c.object.Unlock(); woken != nil {
+	c.object.Unlock()
+	if woken != nil {
 		t.Ready(woken)
 	}
 }
@@ -214,6 +226,9 @@ func (c *Chan[T]) TryRecv() (v T, ok, ready bool) {
 	ok, woken := c.poll(t, &v)
 	ready = ok || c.closed
 	c.unlock(t, woken)
+	if ready {
+		t.Waited()
+	}
 	return v, ok, ready
 }
 
@@ -236,7 +251,8 @@ func (c *Chan[T]) SendContext(ctx context.Context, v T) error {
 		Checkpoint()
 		return err
 	}
-	if c.TrySend(v) {
+	sent := c.TrySend(v)
+	if sent {
 		return nil
 	}
 	return c.sendUntil(ctx, sched.Current(), v)
@@ -249,7 +265,8 @@ func (c *Chan[T]) RecvContext(ctx context.Context) (v T, ok bool, err error) {
 		Checkpoint()
 		return v, false, err
 	}
-	if v, ok, ready := c.TryRecv(); ready {
+	v, ok, ready := c.TryRecv()
+	if ready {
 		return v, ok, nil
 	}
 	return c.recvUntil(ctx, sched.Current())
@@ -277,7 +294,8 @@ func (c *Chan[T]) Close() {
 
 // Len returns the number of values in the buffer.
 func (c *Chan[T]) Len() int {
-	if sched.Enter(sched.OpLen, c.identity()); c == nil {
+	sched.Enter(sched.OpLen, c.identity())
+	if c == nil {
 		return 0
 	}
 	c.object.Lock()
@@ -296,12 +314,22 @@ func (c *Chan[T]) Cap() int {
 // All receives values until c is closed, as ranging over a channel does.
 func (c *Chan[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
+		pulled := sched.IsPulled()
 		for {
-			if v, ok := c.Recv(); !ok || !yield(v) {
+			v, ok := c.recvNext(pulled)
+			if !ok || !yield(v) {
 				return
 			}
 		}
 	}
+}
+
+func (c *Chan[T]) recvNext(pulled bool) (v T, ok bool) {
+	if !pulled {
+		return c.Recv()
+	}
+	v, ok, _ = c.recvUntil(context.Background(), sched.EnterAsPuller(sched.OpRecv))
+	return v, ok
 }
 
 func (c *Chan[T]) identity() *sched.Object {

@@ -16,7 +16,8 @@ import (
 // is set beats the environment.
 type Config struct {
 	// Procs is how many tasks may run at once, from 1 to 4096. It may exceed the
-	// number of cores. The default is $GMPMAXPROCS, or else GOMAXPROCS.
+	// number of cores. The default is $GMPMAXPROCS, or else GOMAXPROCS, whose
+	// later changes it then follows until [Runtime.SetProcs] is called.
 	Procs int
 
 	// Policy is the scheduler's design. The default is $GMPPOLICY, or else
@@ -91,16 +92,20 @@ func (c Config) resolve() (cfg sched.Config, err error) {
 		return cfg, err
 	}
 	cfg.Procs, err = resolveProcs(c.Procs, cfg.MaxMachines)
+	if cfg.Procs == 0 {
+		cfg.Procs, cfg.FollowGOMAXPROCS = sched.DefaultProcs(runtime.GOMAXPROCS(0), cfg.MaxMachines), true
+	}
 	return cfg, err
 }
 
+// resolveProcs returns zero if the user has not chosen.
 func resolveProcs(procs, maxMachines int) (int, error) {
 	if procs != 0 {
 		return procs, checkProcs("Config.Procs", procs, maxMachines)
 	}
 	text := os.Getenv("GMPMAXPROCS")
 	if text == "" {
-		return min(runtime.GOMAXPROCS(0), sched.MaxProcs, maxMachines), nil
+		return 0, nil
 	}
 	procs, err := strconv.Atoi(text)
 	if err != nil {

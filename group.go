@@ -161,7 +161,8 @@ func (g *Group) SetConfig(config GroupConfig) error {
 
 // Close makes the group refuse new jobs with [ErrClosed], including those that
 // Submit and Run are waiting to find room for. Jobs that it has accepted still
-// run, and may start children; Close does not wait for them.
+// run, and may start children, and so do the functions of its tasks' timers.
+// Close does not wait for them.
 func (g *Group) Close() error {
 	if g == g.rt.root {
 		return errors.New("gmp: the root group cannot be closed; use Shutdown")

@@ -92,10 +92,18 @@ func (g *Group) run(ctx context.Context, f func() error, ifFull whenFull) error 
 		}
 	}, c.ended.Close)
 	if g.holds(sched.Current()) {
+		defer func() { // f may panic in the middle of a Goexit, which then goes on
+			if c.ending.panicked != nil {
+				panic(c.ending.panicked)
+			}
+		}()
 		j.Value.runUncounted()
-	} else if err := g.submit(ctx, j, ifFull); err != nil {
+		return c.err
+	}
+	if err := g.submit(ctx, j, ifFull); err != nil {
 		return err
-	} else if _, _, err := c.ended.RecvContext(ctx); err != nil {
+	}
+	if _, _, err := c.ended.RecvContext(ctx); err != nil {
 		if c.taken.CompareAndSwap(false, true) {
 			g.withdraw(j)
 			return err

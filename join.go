@@ -23,14 +23,28 @@ func Join(a, b func()) {
 	} else {
 		goFromOutside(f.run)
 	}
+	// A panic that is raised again from the deferred call that recovered it leaves the old
+	// frames on the stack, and unwinding past those at each of n Joins would take n² steps.
+	// By the next deferred call, they are gone.
+	var left ending
 	returned := false
 	defer func() {
-		if !returned {
-			f.finish(pool, recover())
+		if left.panicked != nil {
+			panic(left.panicked)
+		}
+	}()
+	defer func() {
+		if returned {
+			return
+		}
+		v := recover()
+		left = f.finish(pool)
+		if v != nil {
+			left.panicked = capture(v)
 		}
 	}()
 	a()
-	if ticket != 0 && t.Reclaim(ticket) {
+	if ticket != 0 && t.TakeBack(ticket) {
 		f.pending = false
 		b()
 		returned = true
@@ -38,7 +52,7 @@ func Join(a, b func()) {
 		return
 	}
 	returned = true
-	f.finish(pool, nil)
+	f.finish(pool).resume()
 }
 
 // A fork is the second function of a Join, offered to other processors.
@@ -84,18 +98,15 @@ func (f *fork) end() {
 	}
 }
 
-// finish ends a Join the slow way. The parent's own panic, if any, comes first.
-func (f *fork) finish(pool *forkPool, recovered any) {
-	var other ending
+// finish ends a Join the slow way, and returns how fn ended if another task called it.
+func (f *fork) finish(pool *forkPool) (other ending) {
 	if f.pending {
 		other = f.wait()
 	}
 	parent := f.parent
 	pool.put(f)
-	if parent.Release(); recovered != nil {
-		panic(capture(recovered))
-	}
-	other.resume()
+	parent.Release()
+	return other
 }
 
 func (f *fork) wait() (e ending) {
@@ -106,34 +117,4 @@ func (f *fork) wait() (e ending) {
 	f.state.Store(forkRunning)
 	e, f.ending = f.ending, e
 	return e
-}
-
-// For calls f(i) for each i from lo up to but not including hi, in parallel and
-// in no set order, and returns when all have ended. It splits the range only when
-// other processors have run out of work, so there is no grain size to choose; the
-// calls must not wait for each other. A panic or Goexit continues in the caller
-// as from [Join], and some calls are then not made.
-func For(lo, hi int, f func(i int)) {
-	mustHave(f != nil, "For")
-	t := sched.Enter(sched.OpJoin, nil)
-	if lo < hi {
-		splitRange(t, lo, hi, f)
-	}
-}
-
-func splitRange(t *sched.Task, lo, hi int, f func(int)) {
-	mid := lo + int(uint(hi-lo)/2)
-	Join(func() { runRange(t, lo, mid, f) }, func() { runRange(sched.Current(), mid, hi, f) })
-}
-
-func runRange(t *sched.Task, lo, hi int, f func(int)) {
-	for ; lo < hi; lo++ {
-		if lo+1 < hi && (t == nil || t.Alone()) {
-			splitRange(t, lo, hi, f)
-			return
-		}
-		if f(lo); t != nil {
-			t.Point(sched.OpCheckpoint)
-		}
-	}
 }

@@ -114,9 +114,21 @@ func (rt *Runtime) Shutdown(ctx context.Context) error {
 		return nil
 	default:
 	}
+	return fmt.Errorf("gmp: Shutdown: %s: %w", rt.whatIsLeft(), ctx.Err())
+}
+
+func (rt *Runtime) whatIsLeft() string {
+	switch rt.sched.StopStep() {
+	case sched.AwaitingLogger:
+		return "every task has ended, but the logger has not returned from a summary"
+	case sched.AwaitingMachines:
+		return "every task has ended, but the machines have yet to stop"
+	case sched.AwaitingTrace:
+		return "every task has ended, but the trace's writer has not returned"
+	}
 	s := rt.Stats()
-	return fmt.Errorf("gmp: Shutdown: %d tasks left (%d running, %d queued, %d parked, %d blocked): %w",
-		s.Spawned-s.Completed, s.Running, s.Queued, s.Parked, s.BlockedMachines, ctx.Err())
+	return fmt.Sprintf("%d tasks left (%d running, %d queued, %d parked, %d blocked)",
+		s.Spawned-s.Completed, s.Running, s.Queued, s.Parked, s.BlockedMachines)
 }
 
 func (rt *Runtime) owns(t *sched.Task) bool { return t.Runtime() == rt.sched }

@@ -63,7 +63,7 @@ func Sleep(d time.Duration) {
 func Block(f func()) {
 	mustHave(f != nil, "Block")
 	if t := sched.Enter(sched.OpBlock, nil); t != nil {
-		t.Detach()
+		t.HandOff()
 		defer t.Point(sched.OpBlock)
 	}
 	f()

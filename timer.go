@@ -56,9 +56,10 @@ func NewTimer(d time.Duration) *Timer {
 // After is NewTimer(d).C.
 func After(d time.Duration) Receiver[time.Time] { return new(timerChan).start(d, 0) }
 
-// AfterFunc starts f after at least d, as a task in the caller's group. If the
-// caller is an ordinary goroutine, or its runtime has shut down by then, f runs
-// on a goroutine.
+// AfterFunc starts f after at least d, as a task in the caller's group, even if
+// that has been closed. If the caller is an ordinary goroutine, or its runtime has
+// shut down by then, f runs on a goroutine. Its panic always goes to the group's
+// handler, if there is one.
 func AfterFunc(d time.Duration, f func()) *Timer {
 	mustHave(f != nil, "AfterFunc")
 	timer := &Timer{callback: &sched.Callback{Fn: f}}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"sync/atomic"
 
+	"github.com/gmp/gmp/internal/observe/dump"
 	"github.com/gmp/gmp/internal/sched"
 )
 
@@ -36,6 +37,32 @@ func SetName(name string) {
 	if t := sched.Enter(sched.OpCheckpoint, nil); t != nil {
 		t.SetName(name)
 	}
+}
+
+// Dump writes every live task to w, for people to read: its name, group and
+// state, what it waits for and for how long, and its stack. The format may change.
+//
+// Like [runtime.Stack] of all goroutines, it stops the whole process while it
+// takes the stacks, but not while it writes. Those past the first 64 MiB are left out.
+func (rt *Runtime) Dump(w io.Writer) error {
+	if w == nil {
+		panic("gmp: Dump to a nil writer")
+	}
+	tasks := rt.sched.Tasks()
+	var backlogs []dump.Backlog
+	for _, g := range rt.Groups() {
+		if n := g.jobsWithoutPlace(); n > 0 {
+			backlogs = append(backlogs, dump.Backlog{Group: g.sched.Name, Jobs: n})
+		}
+	}
+	return dump.Write(w, tasks, backlogs)
+}
+
+// jobsWithoutPlace counts the accepted jobs that are not tasks yet.
+func (g *Group) jobsWithoutPlace() int {
+	g.object.Lock()
+	defer g.object.Unlock()
+	return g.jobs.queued
 }
 
 var runtimesTraced atomic.Int32

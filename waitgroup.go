@@ -76,6 +76,7 @@ func (wg *WaitGroup) Wait() {
 		state := wg.state.Load()
 		if state <= awaited {
 			wg.object.Unlock()
+			t.Waited()
 			return
 		}
 		if wg.state.CompareAndSwap(state, state|awaited) {

@@ -3,7 +3,9 @@
 package gmphttp
 
 import (
+	"context"
 	"net/http"
+	"time"
 
 	"github.com/gmp/gmp"
 )
@@ -15,6 +17,11 @@ import (
 // group's queue is full, if the group or its runtime is closed, or if the
 // request's context ends while it is queued. (Over HTTP/1, net/http notices that a
 // client has gone only once the request's body has been read.)
+//
+// An HTTP/1 client that closes its writing side, and still expects an answer, looks to
+// net/http like one that has gone, so the context ends for it too. Such a client closes
+// as soon as it has sent its request. So a request whose connection closes within 20 ms,
+// or that is the group's only job, keeps its place in the queue for another second.
 //
 // The handler gets the original request and ResponseWriter, so flushing, hijacking
 // and [http.ResponseController] work. It counts towards MaxActive until it
@@ -41,7 +48,9 @@ func Middleware(pick func(*http.Request) *gmp.Group) func(http.Handler) http.Han
 
 func serveIn(g *gmp.Group, next http.Handler, w http.ResponseWriter, r *http.Request) {
 	defer unwrapAbort()
-	err := g.TryRun(r.Context(), func() error {
+	ctx, stop := queueContext(g, r)
+	defer stop()
+	err := g.TryRun(ctx, func() error {
 		next.ServeHTTP(w, r)
 		return nil
 	})
@@ -50,6 +59,47 @@ func serveIn(g *gmp.Group, next http.Handler, w http.ResponseWriter, r *http.Req
 	if err != nil {
 		http.Error(w, http.StatusText(http.StatusServiceUnavailable), http.StatusServiceUnavailable)
 	}
+}
+
+const (
+	halfCloseWithin = 20 * time.Millisecond
+	halfCloseGrace  = time.Second
+)
+
+// queueContext returns a context that is done when r should leave g's queue.
+func queueContext(g *gmp.Group, r *http.Request) (_ context.Context, stop func()) {
+	parent, arrived := r.Context(), time.Now()
+	overHTTP1 := r.ProtoMajor == 1 && parent.Value(http.ServerContextKey) != nil
+	if !overHTTP1 || parent.Err() != nil && !mayBeHalfClosed(parent) {
+		return parent, func() {}
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	unwatch := context.AfterFunc(parent, func() {
+		defer cancel()
+		if !mayBeHalfClosed(parent) || time.Since(arrived) > halfCloseWithin && hasOtherJobs(g) {
+			return
+		}
+		grace := halfCloseGrace
+		if deadline, ok := parent.Deadline(); ok {
+			grace = min(grace, time.Until(deadline))
+		}
+		select {
+		case <-time.After(grace):
+		case <-ctx.Done():
+		}
+	})
+	return ctx, func() {
+		unwatch()
+		cancel()
+	}
+}
+
+// mayBeHalfClosed reports whether ctx has ended as net/http ends it on reading an EOF.
+func mayBeHalfClosed(ctx context.Context) bool { return context.Cause(ctx) == context.Canceled }
+
+func hasOtherJobs(g *gmp.Group) bool {
+	s := g.Stats()
+	return s.ActiveJobs+s.QueuedJobs > 1
 }
 
 // unwrapAbort is needed because net/http tests for ErrAbortHandler with ==.

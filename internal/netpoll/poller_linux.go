@@ -15,7 +15,7 @@ import (
 // must not overlap Wait.
 type Poller[T any] struct {
 	epoll, wakeUp int
-	interrupted   atomics.Bool // wakeUp has been written to, or is about to be
+	woken         atomics.Bool // wakeUp has been written to, or is about to be
 	watched       atomics.Int32
 
 	control sync.RWMutex // held for writing only to close
@@ -39,7 +39,7 @@ func New[T any]() (*Poller[T], error) {
 		return nil, os.NewSyscallError("eventfd2", errno)
 	}
 	p := &Poller[T]{epoll: epoll, wakeUp: int(wakeUp)}
-	// Level-triggered, so that a poll that does not wait cannot use up an interrupt.
+	// Level-triggered, so that a poll that does not wait cannot use up a Wake.
 	if err := p.ctl(syscall.EPOLL_CTL_ADD, p.wakeUp, syscall.EPOLLIN, Token{}); err != nil {
 		p.Close()
 		return nil, err
@@ -125,27 +125,27 @@ func (p *Poller[T]) Wait(timeout time.Duration, b *Batch[T]) []Event[T] {
 	if n <= 0 {
 		return nil
 	}
-	events, interrupted := p.decode(b.raw[:n], b.events[:0])
-	if b.events = events; interrupted {
+	events, woken := p.decode(b.raw[:n], b.events[:0])
+	if b.events = events; woken {
 		var count [8]byte
 		syscall.Read(p.wakeUp, count[:])
-		p.interrupted.Store(false)
+		p.woken.Store(false)
 	}
 	return events
 }
 
-func (p *Poller[T]) decode(raw []syscall.EpollEvent, events []Event[T]) (_ []Event[T], interrupted bool) {
+func (p *Poller[T]) decode(raw []syscall.EpollEvent, events []Event[T]) (_ []Event[T], woken bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, e := range raw {
 		token := Token{e.Fd, e.Pad}
 		if token == (Token{}) {
-			interrupted = true
+			woken = true
 		} else if v, ok := p.table.get(token); ok {
 			events = append(events, Event[T]{v, readiness(e.Events)})
 		}
 	}
-	return events, interrupted
+	return events, woken
 }
 
 func readiness(events uint32) (r Readiness) {
@@ -164,9 +164,9 @@ func readiness(events uint32) (r Readiness) {
 	return r
 }
 
-// Interrupt makes the Wait in progress return, or else the next that would wait.
-func (p *Poller[T]) Interrupt() {
-	if p.interrupted.Swap(true) {
+// Wake makes the Wait in progress return, or else the next that would wait.
+func (p *Poller[T]) Wake() {
+	if p.woken.Swap(true) {
 		return
 	}
 	p.control.RLock()

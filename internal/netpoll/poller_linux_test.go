@@ -70,7 +70,7 @@ func TestEventInFlightIsDroppedWhenItsDescriptorIsReused(t *testing.T) {
 func TestInterruptOutlastsAPollThatDoesNotWait(t *testing.T) {
 	p, b := newPoller(t), new(Batch[string])
 	for range 3 {
-		p.Interrupt()
+		p.Wake()
 		p.Poll(b)
 		p.Wait(time.Hour, b)
 	}
@@ -84,7 +84,7 @@ func TestYieldRunsGoroutinesThatWaitForIO(t *testing.T) {
 	}
 	defer r.Close()
 	defer w.Close()
-	var y Yielder
+	var y Yielders
 	defer y.Close()
 	served := 0
 	for range 100 {

@@ -22,5 +22,5 @@ func (*Poller[T]) Watch(int, Token, Readiness, T) (Token, error) {
 func (*Poller[T]) Watched() int                             { return 0 }
 func (*Poller[T]) Wait(time.Duration, *Batch[T]) []Event[T] { return nil }
 func (*Poller[T]) Poll(*Batch[T]) []Event[T]                { return nil }
-func (*Poller[T]) Interrupt()                               {}
+func (*Poller[T]) Wake()                                    {}
 func (*Poller[T]) Close()                                   {}

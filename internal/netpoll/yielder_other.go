@@ -4,12 +4,12 @@ package netpoll
 
 import "runtime"
 
-// A Yielder lets a busy goroutine give way to others. On this system it cannot
+// Yielders let busy goroutines give way to others. On this system they cannot
 // make Go look at the network.
-type Yielder struct{}
+type Yielders struct{}
 
 // Yield is Gosched.
-func (*Yielder) Yield() { runtime.Gosched() }
+func (*Yielders) Yield() { runtime.Gosched() }
 
 // Close does nothing.
-func (*Yielder) Close() {}
+func (*Yielders) Close() {}

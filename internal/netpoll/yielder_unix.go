@@ -5,18 +5,27 @@ package netpoll
 import (
 	"os"
 	"runtime"
+	"sync"
 	"syscall"
 )
 
-// A Yielder lets a busy goroutine give way to those that wait for I/O.
+// Yielders let busy goroutines give way to those that wait for I/O.
 //
 // While every thread is busy, Go looks at the network only every 10 ms, and
 // Gosched does not help, since a runnable goroutine comes before a poll. But a
 // goroutine that waits for a pipe that it has just written to leaves its thread
 // with nothing to run. Go polls, and finds it along with everything else.
 //
-// The zero value is ready. It holds two descriptors from first use until Close.
-type Yielder struct {
+// The zero value is ready, and safe for concurrent use. Pipes are opened as yields
+// overlap, and held until Close.
+type Yielders struct{ pipes [maxPipes]pipe }
+
+// maxPipes bounds the descriptors, at two each. With that many yields under way, Go is
+// about to poll in any case.
+const maxPipes = 8
+
+type pipe struct {
+	mu      sync.Mutex
 	r, w    *os.File
 	conn    syscall.RawConn
 	step    func(fd uintptr) bool
@@ -24,16 +33,22 @@ type Yielder struct {
 	token   [1]byte
 }
 
-// Yield waits for one pass of Go's poller, and for the goroutines that it finds.
-// If the process is out of descriptors, it is only Gosched.
-func (y *Yielder) Yield() {
-	if y.conn != nil || y.open() {
-		y.conn.Read(y.step)
+// Yield waits for one pass of Go's poller, and for the goroutines that it finds. If every
+// pipe is in use, or the process is out of descriptors, it is only Gosched.
+func (ys *Yielders) Yield() {
+	for i := range ys.pipes {
+		if y := &ys.pipes[i]; y.mu.TryLock() {
+			if y.conn != nil || y.open() {
+				y.conn.Read(y.step)
+			}
+			y.mu.Unlock()
+			break
+		}
 	}
 	runtime.Gosched() // the poll may have put us first
 }
 
-func (y *Yielder) open() bool {
+func (y *pipe) open() bool {
 	r, w, err := os.Pipe()
 	if err != nil {
 		return false
@@ -45,7 +60,7 @@ func (y *Yielder) open() bool {
 
 // writeThenRead is called before the wait and after it. The write cannot come
 // sooner, because RawConn.Read begins by forgetting any earlier readiness.
-func (y *Yielder) writeThenRead(fd uintptr) (done bool) {
+func (y *pipe) writeThenRead(fd uintptr) (done bool) {
 	if y.written {
 		syscall.Read(int(fd), y.token[:])
 		y.written = false
@@ -56,11 +71,13 @@ func (y *Yielder) writeThenRead(fd uintptr) (done bool) {
 	return !y.written
 }
 
-// Close releases the descriptors.
-func (y *Yielder) Close() {
-	if y.r != nil {
-		y.r.Close()
-		y.w.Close()
+// Close releases the descriptors. No Yield may be under way.
+func (ys *Yielders) Close() {
+	for i := range ys.pipes {
+		if y := &ys.pipes[i]; y.r != nil {
+			y.r.Close()
+			y.w.Close()
+		}
 	}
-	*y = Yielder{}
+	*ys = Yielders{}
 }

@@ -11,14 +11,15 @@ const MaxProcs = 4096
 // Config is complete and valid: package gmp has applied defaults and checks.
 type Config struct {
 	Policy
-	Procs       int
-	MaxMachines int
-	QueueSize   int
-	PollerYield bool
-	StealAmount StealAmount
-	StallAfter  time.Duration   // negative for never
-	Logger      *slog.Logger    // nil for slog's default
-	OnPanic     func(Recovered) // nil to end the program
+	Procs            int
+	FollowGOMAXPROCS bool // Procs is DefaultProcs, until SetProcs
+	MaxMachines      int
+	QueueSize        int
+	PollerYield      bool
+	StealAmount      StealAmount
+	StallAfter       time.Duration   // negative for never
+	Logger           *slog.Logger    // nil for slog's default
+	OnPanic          func(Recovered) // nil to end the program
 
 	SummaryEvery time.Duration // zero for never
 }

@@ -90,11 +90,11 @@ func NewStepper(d Director, clock *atomic.Int64, labels context.Context, ownGoro
 	rt.director, rt.root.labels, rt.root.OnPanic = d, labels, d.Panicked
 	rt.HoldClock(clock)
 	p := newProcessor(rt, 0)
-	rt.procs.Store(&[]*processor{p})
+	rt.allProcs.Store(&[]*processor{p})
 	p.lane = p.laneOf(rt.root)
 	m := rt.newMachine()
 	m.p = p
-	m.alarm.Publish(ringing)
+	m.interrupt.Publish(raised)
 	m.base.Adopt(rt.kind)
 	s := &Stepper{m, Task{m: m, rt: rt, lane: p.lane, group: rt.root, runIn: rt.root, ticket: DirectorTicket}}
 	tasks.Set(&s.self)
@@ -108,7 +108,7 @@ func StepperTraceInfo() trace.Info { return traceInfo(stepperPolicy, 1) }
 // returns the task once that has parked, and why, or nil once it has ended.
 func (s *Stepper) Step(id int, t *Task, fn func()) (parked *Task, why Op) {
 	m := s.m
-	m.fuel = 0
+	m.budget = 0
 	m.run(entry{fn: fn, task: t, ticket: Ticket(id) << originBits})
 	m.p.mu.Lock()
 	t, m.p.running = m.p.running, nil
@@ -155,7 +155,7 @@ func (s *Stepper) expire(by int64, visit func(expirer)) {
 // Reset drops the timers of a Stepper that has no tasks left.
 func (s *Stepper) Reset() {
 	s.expire(timers.Never, func(expirer) {})
-	if rt := s.m.rt; rt.stacks.wasted.Load() >= retireBatch {
+	if rt := s.m.rt; rt.stacks.spentCount.Load() >= retireBatch {
 		rt.retireStacks(rt.stacks.takeSpent())
 	}
 }

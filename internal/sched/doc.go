@@ -1,22 +1,24 @@
 // Package sched is the scheduler: tasks (G), machines (M) and processors (P).
-// It knows nothing of channels or locks; it offers them Enter, Park and Ready.
+// It knows nothing of channels, locks or sockets; it offers them Enter, Park and Ready.
+// docs/architecture.md has a glossary, a reading order, and a table from the names in
+// Go's proc.go to ours.
 //
 // # The shape of it
 //
-// A machine is a base goroutine (machine.go) that searches for work, spins and
+// Each machine has a base (machine.go): a goroutine that searches for work, spins and
 // sleeps, and never runs a task. To run one it switches to the task's stack.
 // From then on the stacks switch straight to each other (park.go), and a task
 // that never blocks just runs on the stack that is already there (task.go).
 // The base gets control back only when the local queue has nothing to offer.
 //
-// A processor serves one group at a time, for a turn (fair.go). Within a turn
-// there is only the textbook algorithm: next slot and local queue (lane.go),
-// global queue (global.go), other processors (steal.go), sleep (idle.go).
+// A processor serves one group at a time, for a turn (group_fair.go). Within a turn
+// there is only the textbook algorithm (search.go): next slot, local queue, global
+// queue, other processors (steal.go), spin (spin.go), sleep (idle.go).
 //
 // # One lock per processor
 //
 // A hand-off (handoff.go) may take a processor away at any instant, so every
-// visit to a processor must begin with an atomic operation that proves it is
+// use of a processor must begin with an atomic operation that proves it is
 // still ours. Given that, a lock-free queue would only add a second one. So a
 // single spin lock guards a processor's owner, its queues and its idle stacks,
 // and thieves take it too, as they do in Linux. They look before they lock, and

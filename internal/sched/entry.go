@@ -25,13 +25,13 @@ func (t Ticket) ID() uint64           { return uint64(t >> originBits) }
 func (t Ticket) origin() origin       { return origin(t) }
 func (t Ticket) from(o origin) Ticket { return t>>originBits<<originBits | Ticket(o) }
 
-// A ticketRoll hands out numbers from a block, so that spawning seldom touches
+// A ticketSource hands out numbers from a block, so that spawning seldom touches
 // the runtime's counter.
-type ticketRoll struct{ last uint64 }
+type ticketSource struct{ last uint64 }
 
 const ticketBlock = 1024
 
-func (r *ticketRoll) take(blocks *atomics.Uint64, o origin) Ticket {
+func (r *ticketSource) take(blocks *atomics.Uint64, o origin) Ticket {
 	if r.last%ticketBlock == 0 {
 		r.last = blocks.Add(ticketBlock) - ticketBlock
 	}

@@ -17,6 +17,7 @@ type guest struct {
 	wait     engine.Switch
 	deadline int64
 	timer    *time.Timer
+	waker    *Task // set if it was woken from the deferred calls of a panic
 }
 
 var guests = sync.Pool{New: func() any {
@@ -45,12 +46,18 @@ func (t *Task) Release() {
 
 func (t *Task) releaseGuest() {
 	t.cleanUp()
+	if waker := t.guest.waker; waker != nil {
+		t.guest.waker = nil
+		waker.awaitUnwound()
+	}
+	(*Task)(nil).Waited()
 	if !race.Enabled { // reuse would order this goroutine before the next
 		guests.Put(t)
 	}
 }
 
 func (t *Task) waitAsGuest() bool {
+	handOffPuller()
 	g := t.guest
 	if g.deadline != timers.Never {
 		left := time.Duration(g.deadline - realNow())

@@ -11,7 +11,7 @@ import (
 
 // A hand-off takes a processor from a machine that is blocked in a task. It is
 // safe at any instant, because all it does to the machine is clear p.owner and
-// raise the alarm, under p.mu: the task finds out at its next scheduling point,
+// raise its interrupt, under p.mu: the task finds out at its next scheduling point,
 // and whatever it queues before then goes to the global queue.
 
 // A cost says whether a blocked machine counts towards MaxMachines.
@@ -28,16 +28,19 @@ const (
 func (rt *Runtime) handOff(p *processor, t *Task, c cost, why trace.Blockage) bool {
 	now := rt.now()
 	rt.mu.Lock()
-	if c == oneThread && !rt.roomForThread(now) {
-		rt.mu.Unlock()
-		return false
+	if c == oneThread {
+		reserved := rt.reserveThread(now)
+		if !reserved {
+			rt.mu.Unlock()
+			return false
+		}
 	}
 	p.mu.Lock()
 	m, taken := p.owner, p.running == t
 	if taken {
 		p.setOwner(nil)
 		p.running = nil
-		m.alarm.Publish(ringing)
+		m.interrupt.Publish(raised)
 		p.lane.counts.Handoffs++
 		p.traceLocked(trace.Event{Kind: trace.Handoff, Task: t.ticket.ID(), Aux: m.id, Detail: why})
 		rt.detached.add(m, t, c == unavoidable, now)
@@ -51,33 +54,35 @@ func (rt *Runtime) handOff(p *processor, t *Task, c cost, why trace.Blockage) bo
 		rt.mu.Lock()
 		rt.putIdleProc(p)
 		rt.mu.Unlock()
-		rt.rouse()
+		rt.wakeIfNeeded()
 	}
 	return true
 }
 
-// Detach hands off t's processor now, because t, the caller, is about to block.
+// HandOff hands off t's processor now, because t, the caller, is about to block.
 // Its next scheduling point gets one back.
-func (t *Task) Detach() {
+func (t *Task) HandOff() {
 	if rt := t.m.rt; rt.cfg.Handoff {
 		t.readClock()
 		rt.handOff(t.m.p, t, oneThread, trace.Announced)
 	}
 }
 
-// regain returns when t, whose processor was handed off, has one again: an idle
+// reacquire returns when t, whose processor was handed off, has one again: an idle
 // one if possible, and otherwise by way of the global queue.
-func (t *Task) regain() {
+func (t *Task) reacquire() {
 	m, g := t.m, t.runIn
 	rt := m.rt
 	rt.mu.Lock()
 	p := rt.takeIdleProc(m.p)
-	if p != nil && !rt.fair.admit(g) {
-		rt.putIdleProc(p)
-		p = nil
-	}
 	if p != nil {
-		rt.detached.remove(m)
+		admitted := rt.fair.admit(g)
+		if admitted {
+			rt.detached.remove(m)
+		} else {
+			rt.putIdleProc(p)
+			p = nil
+		}
 	}
 	rt.mu.Unlock()
 	t.step(eventReady)
@@ -106,8 +111,8 @@ type detachedSet struct {
 	countedAt int64
 }
 
-// An absence is a machine's record in the detachedSet.
-type absence struct {
+// A detachment is a machine's record in the detachedSet.
+type detachment struct {
 	place  int // 1 + its index, or 0
 	task   *Task
 	group  *Group
@@ -117,26 +122,26 @@ type absence struct {
 
 func (d *detachedSet) add(m *machine, t *Task, pinned bool, now int64) {
 	d.machines = append(d.machines, m)
-	m.absence = absence{len(d.machines), t, t.group, pinned, now}
+	m.detachment = detachment{len(d.machines), t, t.group, pinned, now}
 	t.group.blocked++
 }
 
 func (d *detachedSet) remove(m *machine) {
-	if place := m.absence.place; place != 0 {
+	if place := m.detachment.place; place != 0 {
 		end := len(d.machines) - 1
 		last := d.machines[end]
-		d.machines[place-1], last.absence.place = last, place
+		d.machines[place-1], last.detachment.place = last, place
 		d.machines[end], d.machines = nil, d.machines[:end]
-		m.absence.group.blocked--
-		m.absence = absence{}
+		m.detachment.group.blocked--
+		m.detachment = detachment{}
 	}
 }
 
-// roomForThread reports whether one more machine may block in a system call,
-// leaving a thread for each processor. It needs rt.mu.
-func (rt *Runtime) roomForThread(now int64) bool {
+// reserveThread reports whether one more machine may block in a system call,
+// leaving a thread for each processor, and if so counts it. It needs rt.mu.
+func (rt *Runtime) reserveThread(now int64) bool {
 	d := &rt.detached
-	limit := rt.cfg.MaxMachines - int(rt.want.Load()) - d.stranded
+	limit := rt.cfg.MaxMachines - int(rt.procs.Load()) - d.stranded
 	if len(d.machines) < limit {
 		d.countedAt = 0
 		return true
@@ -144,7 +149,9 @@ func (rt *Runtime) roomForThread(now int64) bool {
 	if d.countedAt == 0 || now-d.countedAt >= monitorTick {
 		d.threads, d.countedAt = d.countThreads(), now
 	}
-	if d.threads >= limit && (engine.Fast() || d.threads > 0) { // the portable engine asks for ordinary waits too
+	// The portable engine cannot tell an ordinary wait from a system call. It always allows
+	// one, or with no threads to spare it could not hand off even those that need none.
+	if d.threads >= limit && (engine.Fast() || d.threads > 0) {
 		return false
 	}
 	d.threads++
@@ -158,7 +165,7 @@ func (d *detachedSet) countThreads() (n int) {
 		return min(len(d.machines), int(sample[0].Value.Uint64()))
 	}
 	for _, m := range d.machines {
-		if status := m.absence.task.stack.Status(); m.absence.pinned || status != engine.Waiting && status != engine.Paused {
+		if status := m.detachment.task.stack.Status(); m.detachment.pinned || status != engine.Waiting && status != engine.Paused {
 			n++
 		}
 	}

@@ -31,41 +31,52 @@ import (
 // wantsWake is the test in Check.
 func (rt *Runtime) wantsWake() bool { return rt.idleCount.Load() > 0 && rt.spinning.Load() == 0 }
 
-// announce is Check, for a task just queued in g.
-func (g *Group) announce() {
-	if g.list(); g.rt.wantsWake() && !g.barred.Load() {
+// wakeForWork is Check, for a task just queued in g.
+func (g *Group) wakeForWork() {
+	g.list()
+	if g.rt.wantsWake() && !g.atLimit.Load() {
 		g.rt.wake()
 	}
 }
 
-// rouse is Recheck. It also sees that some idle machine is watching the timers
-// and sockets.
-func (rt *Runtime) rouse() {
-	if rt.wantsWake() && (rt.hasWork() || !rt.coverWaits()) {
-		rt.wake()
+// wakeIfNeeded is Recheck. Timers and sockets count as work if no idle machine is
+// watching them: the one that is woken finds nothing to run, and becomes the watcher.
+func (rt *Runtime) wakeIfNeeded() {
+	if !rt.wantsWake() {
+		return
 	}
+	if !rt.hasWork() {
+		watched := rt.watchWaits()
+		if watched {
+			return
+		}
+	}
+	rt.wake()
 }
 
 // hasWork reports whether an idle processor could take a task. A next slot does
 // not count: see nextslot.go.
 func (rt *Runtime) hasWork() bool { return rt.root.hasWork() || rt.fair.hasWork() }
 
-// hasWork reads the global queue first: a task that is fetched from it meanwhile
-// is then seen in a lane, and one that goes the other way is announced.
+// hasWork must not miss a task that moves while it looks, so it reads the global queue
+// first. One that is fetched from there meanwhile is then seen in its lane. Whoever moves
+// one the other way does Check.
 func (g *Group) hasWork() bool {
-	if g.global.mu.spin.Await(); g.global.size.Load() > 0 {
+	g.global.mu.spin.Await()
+	if g.global.size.Load() > 0 {
 		return true
 	}
 	for _, l := range g.allLanes() {
-		if l.p.mu.spin.Await(); l.size.Load() > 0 {
+		l.p.mu.spin.Await()
+		if l.size.Load() > 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// showsWork is hasWork without the waiting, for those who will look again. It
-// passes over one lane, if given one.
+// showsWork is hasWork without the waiting for locks, so it may miss a task. It is for
+// those who will look again. It passes over one lane, if given one.
 func (g *Group) showsWork(except *lane) bool {
 	for _, l := range g.allLanes() {
 		if l != except && l.size.Load() > 0 {
@@ -77,7 +88,8 @@ func (g *Group) showsWork(except *lane) bool {
 
 // wake sets a machine spinning on an idle processor, unless one already is.
 func (rt *Runtime) wake() {
-	if !rt.spinning.CompareAndSwap(0, 1) {
+	won := rt.spinning.CompareAndSwap(0, 1) // on behalf of the machine, so that nobody wakes a second
+	if !won {
 		return
 	}
 	rt.mu.Lock()
@@ -93,36 +105,13 @@ func (rt *Runtime) wake() {
 		rt.mu.Unlock()
 		atomics.Send(m.wake, p)
 	case rt.watcher.available():
-		rt.watcher.gift = p
+		rt.watcher.given = p
 		rt.mu.Unlock()
-		rt.interruptWatcher()
+		rt.wakeWatcher()
 	default:
 		m := rt.newMachine()
 		rt.mu.Unlock()
 		atomics.Go(func() { m.main(p) })
-	}
-}
-
-// startSpinning reports whether m may spin. More than one spinner for every two
-// busy processors would only get in each other's way.
-func (m *machine) startSpinning() bool {
-	rt := m.rt
-	if !m.spinning && 2*rt.spinning.Load() < rt.want.Load()-rt.idleCount.Load() {
-		m.spinning = true
-		rt.spinning.Add(1)
-	}
-	return m.spinning
-}
-
-// stopSpinning is for a machine that is about to run a task.
-func (m *machine) stopSpinning() {
-	if m.spinning {
-		m.spinning, m.unannounced = false, true
-		m.rt.spinning.Add(-1)
-	}
-	if m.unannounced {
-		m.unannounced = false
-		m.rt.rouse()
 	}
 }
 
@@ -148,8 +137,9 @@ func (m *machine) sleep() *processor {
 	}
 	stopped, watching := rt.stopped, false
 	if !stopped {
-		if watching = rt.startWatch(); !watching {
-			rt.enlist(m)
+		watching = rt.startWatch()
+		if !watching {
+			rt.putIdleMachine(m)
 		}
 	}
 	rt.mu.Unlock()
@@ -157,11 +147,11 @@ func (m *machine) sleep() *processor {
 		return nil
 	}
 	if rt.closing.Load() {
-		rt.pokeMonitor() // that may have been the last task
+		rt.wakeMonitor() // that may have been the last task
 	}
-	m.unannounced = false
-	rt.rouse()
-	if m.wokeGuest && watching { // it may be queued for this thread, which is about to block
+	m.owesWake = false
+	rt.wakeIfNeeded()
+	if m.wokeGuest && watching { // that goroutine may be queued for this thread, which is about to block in the poller
 		m.wokeGuest = false
 		runtime.Gosched()
 	}
@@ -171,8 +161,8 @@ func (m *machine) sleep() *processor {
 	return atomics.Receive(m.wake)
 }
 
-// enlist needs rt.mu.
-func (rt *Runtime) enlist(m *machine) {
+// putIdleMachine needs rt.mu.
+func (rt *Runtime) putIdleMachine(m *machine) {
 	m.idleSince = rt.now()
 	rt.idleMachines = append(rt.idleMachines, m)
 }

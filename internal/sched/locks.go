@@ -1,6 +1,9 @@
 package sched
 
-import "github.com/gmp/gmp/internal/sched/atomics"
+import (
+	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/race"
+)
 
 // A rank is a place in the lock order: locks are taken from first to last, and
 // only stopTheWorld holds two of one rank. A timer heap's lock comes after all
@@ -36,20 +39,21 @@ func (l *lock) Unlock() {
 	}
 }
 
-// A processorLock is a lock that the processor's owner can also hold by setting
-// its claim; see shortcut.go.
+// A processorLock is a lock that the processor's owner can also hold with no atomic
+// operation of its own; see shortcut.go.
 type processorLock struct {
 	lock
-	claim *atomics.Word
+	ownerShortcut *atomics.Word
 }
 
-var noClaim atomics.Word
+var noShortcut atomics.Word
 
 func (l *processorLock) Lock() {
 	if checked {
 		l.rank.checkAcquire()
 	}
-	if spun := l.spin.TryLock(); !spun || l.claim.Load() != 0 {
+	spun := l.spin.TryLock()
+	if !spun || l.ownerShortcut.Load() != 0 {
 		l.acquire(spun)
 	}
 }
@@ -58,7 +62,7 @@ func (l *processorLock) acquire(spun bool) {
 	if !spun {
 		l.spin.Lock()
 	}
-	for backoff := (atomics.Backoff{}); l.claim.Load() != 0; {
+	for backoff := (atomics.Backoff{}); l.ownerShortcut.Load() != 0; {
 		backoff.Wait()
 	}
 }
@@ -96,4 +100,24 @@ func (rt *Runtime) stopTheWorld(f func()) {
 		defer p.mu.spin.Unlock()
 	}
 	f()
+}
+
+// An Object is the identity and the lock of something that tasks operate on: a
+// channel, a mutex. A task must not park, or pass a scheduling point, with one locked.
+type Object struct {
+	atomics.SpinLock
+	rank atomics.Uint64
+}
+
+var ranks atomics.Uint64
+
+// Rank orders objects that are locked together. It is given out on first use,
+// so that making a channel touches nothing shared.
+func (o *Object) Rank() uint64 {
+	if o.rank.Load() == 0 {
+		race.Hide()
+		o.rank.CompareAndSwap(0, ranks.Add(1))
+		race.Show()
+	}
+	return o.rank.Load()
 }

@@ -11,57 +11,60 @@ import (
 	"github.com/gmp/gmp/internal/sched/engine"
 )
 
-// A machine is a flow of execution. Its fields belong to whichever stack it is
-// running, unless noted.
+// A machine is a flow of execution: a base goroutine, and the stacks that it switches
+// to. Only one of them runs at a time, and the fields belong to that one unless noted.
 type machine struct {
 	_ cacheLine
 
-	// A scheduling point is slow when fuel is below the alarm.
-	fuel  int32
-	alarm atomics.Word // written under p.mu, by anyone
-	claim atomics.Word // see shortcut.go
+	// A scheduling point counts budget down, and is slow once that is below interrupt.
+	// So one comparison serves both; see point.go.
+	budget    int32
+	interrupt atomics.Word // written by anyone, under p.mu
+	shortcut  atomics.Word // 1 while it holds p.mu by the shortcut; anyone reads it
 
-	stride int32 // the fuel given at the last clock read
-	coarse int32 // how many more clock reads its work counts as coarse
-	id     uint32
-	p      *processor
-	rt     *Runtime
-	random rand.PCG
+	budgetGiven int32 // at the last clock read
+	coarse      int32 // for how many more clock reads its work counts as coarse
+	id          uint32
+	p           *processor // the one that it owns, or owned last
+	rt          *Runtime
+	random      rand.PCG
 
-	// A task that switches to the base leaves word here.
-	base  engine.Stack
-	carry entry // picked, but not startable from there
-	lost  bool  // p is no longer ours
+	// What a task that switches to the base tells it.
+	base   engine.Stack
+	picked entry // taken from the queue, but only the base can start it
+	lost   bool  // p is no longer ours
 
-	spinning    bool          // counted in rt.spinning
-	unannounced bool          // it has queued tasks and owes a rouse
-	wokeGuest   bool          // a goroutine may be waiting for this thread
-	polled      bool          // its latest work came from the poller
-	events      []socketEvent // found as the watcher, and not yet acted on
-	patience    patience
-	sighting    sighting
-	loot        []entry
-	victimHad   int // in the queue that loot came from
-	expired     []expirer
+	// The state of its search for work.
+	spinning     bool          // counted in rt.spinning
+	owesWake     bool          // it has queued tasks, and must call wakeIfNeeded before it runs one
+	wokeGuest    bool          // it has readied a goroutine, which Go may have queued for this thread
+	polled       bool          // its latest work came from the poller
+	events       []socketEvent // found as the watcher, and not yet acted on
+	stealBackoff stealBackoff
+	candidate    candidate
+	stolen       []entry // between the victim's queue and ours
+	victimLen    int     // of that queue, before the theft
+	expired      []expirer
 
-	wake      chan *processor // nil tells it to end
-	idleSince int64           // guarded by rt.mu
-	absence   absence         // likewise
-	_         cacheLine
+	// Anyone may touch these, under rt.mu. Whoever takes it from the idle list sends on wake.
+	wake       chan *processor // nil tells it to end
+	idleSince  int64
+	detachment detachment
+	_          cacheLine
 }
 
-// Values of the alarm besides zero.
+// Values of machine.interrupt besides zero.
 const (
-	ringing = math.MaxInt32
-	tracing = 1 // all but silent, and rules out the shortcuts, which record nothing
+	raised      = math.MaxInt32 // the next scheduling point is slow
+	noShortcuts = 1             // for tracing: as good as zero, but rules out the shortcuts, which record nothing
 )
 
-// silenceAlarm needs p.mu.
-func (m *machine) silenceAlarm() {
+// clearInterrupt needs p.mu.
+func (m *machine) clearInterrupt() {
 	if m.p.trace != nil {
-		m.alarm.Publish(tracing)
+		m.interrupt.Publish(noShortcuts)
 	} else {
-		m.alarm.Publish(0)
+		m.interrupt.Publish(0)
 	}
 }
 
@@ -71,11 +74,12 @@ func (rt *Runtime) newMachine() *machine {
 	m.random.Seed(rt.seeds.Uint64(), rt.seeds.Uint64())
 	rt.machines++
 	rt.machinesMade++
-	rt.goroutines.Add(1)
+	rt.bases.Add(1)
 	return m
 }
 
-// main is the base goroutine. Whoever gives it a processor counts it as spinning.
+// main is the base goroutine. It works whenever it is given a processor, and sleeps in
+// between. The giver has already counted it in rt.spinning.
 func (m *machine) main(p *processor) {
 	pprof.SetGoroutineLabels(context.Background()) // not those of the task that started it
 	m.base.Adopt(m.rt.kind)
@@ -90,11 +94,13 @@ func (m *machine) main(p *processor) {
 // work runs tasks until there are none, or m has lost its processor.
 func (m *machine) work() {
 	for !m.lost {
-		e := m.carry
-		if m.carry = (entry{}); e.ticket == 0 {
-			if e = m.search(); e.ticket == 0 {
-				return
-			}
+		e := m.picked
+		m.picked = entry{}
+		if e.ticket == 0 {
+			e = m.search()
+		}
+		if e.ticket == 0 {
+			return
 		}
 		m.run(e)
 	}
@@ -105,11 +111,11 @@ func (m *machine) end() {
 	m.rt.machines--
 	m.rt.tracer.Load().record(trace.Event{Kind: trace.Retire, Aux: m.id})
 	m.rt.mu.Unlock()
-	m.rt.goroutines.Done()
+	m.rt.bases.Done()
 }
 
 // acquire makes m the owner of p, which has just left the idle list. t is the
-// task that it is in, if any.
+// task that m is running, if it is back from a hand-off, and otherwise nil.
 func (m *machine) acquire(p *processor, t *Task) {
 	now := m.rt.now()
 	p.mu.Lock()
@@ -122,8 +128,8 @@ func (m *machine) acquire(p *processor, t *Task) {
 func (m *machine) own(p *processor, t *Task) {
 	m.p, m.lost = p, false
 	p.setOwner(m)
-	m.silenceAlarm()
-	m.forgetPace()
+	m.clearInterrupt()
+	m.resetBudget()
 	e := trace.Event{Kind: trace.Acquire, Aux: m.id}
 	if t != nil {
 		e.Task, e.Detail = t.ticket.ID(), 1
@@ -137,7 +143,8 @@ func (m *machine) run(e entry) {
 	var backoff atomics.Backoff
 	for {
 		p.mu.Lock()
-		if t := p.stackFor(e); t != nil {
+		t := p.stackFor(e)
+		if t != nil {
 			p.traceTick()
 			m.dispatch(t, e)
 			leave := m.base.SwitchTo(&t.stack)
@@ -153,7 +160,7 @@ func (m *machine) run(e entry) {
 		case e.task.pinned.Load() != 0:
 			m.lendProcessor(e)
 			return
-		default: // still on its way to sleep, or borrowed by a retirement
+		default: // the task was readied as it parked, and has not switched away yet; or a retirement is moving it
 			backoff.Wait()
 		}
 	}
@@ -166,7 +173,8 @@ func (m *machine) dispatch(t *Task, e entry) {
 	l := p.lane
 	t.step(eventDispatch)
 	if e.task == nil {
-		if t.fn, t.ran, t.ranAtSlice = e.fn, 0, 0; t.group != l.group {
+		t.fn, t.ran, t.ranAtSlice = e.fn, 0, 0
+		if t.group != l.group {
 			t.group, t.runIn = l.group, l.group
 		}
 	}
@@ -176,9 +184,10 @@ func (m *machine) dispatch(t *Task, e entry) {
 		}
 		e.ticket = e.ticket.from(p.origin)
 	}
-	if t.ticket = e.ticket; t.m != m || t.lane != l { // each pointer written costs a barrier during collection
+	t.ticket = e.ticket
+	if t.m != m || t.lane != l { // asking is cheaper than writing: during a collection, each pointer written costs a barrier
 		t.m, t.lane = m, l
-		p.traceTick() // it may have parked elsewhere since p's last event
+		p.traceTick() // or its run could seem to come before its park on another processor
 	}
 	p.running = t
 	l.counts.Switches++

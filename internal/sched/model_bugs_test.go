@@ -42,22 +42,22 @@ var bugs = []bug{
 		"LocalQueue/push,_spill_and_pop", "never ran|a queue of|panic",
 	}, {
 		"a machine sleeps without Recheck", "idle.go",
-		"	m.unannounced = false\n	rt.rouse()\n", "	m.unannounced = false\n	if !BUG { rt.rouse() }\n",
+		"	m.owesWake = false\n	rt.wakeIfNeeded()\n", "	m.owesWake = false\n	if !BUG { rt.wakeIfNeeded() }\n",
 		"SubmitAgainstSleep/from_outside", "task new never ran",
 	}, {
 		"Recheck does not wait for the global queue's lock", "idle.go",
-		"if g.global.mu.spin.Await(); ", "if !BUG { g.global.mu.spin.Await() }; if ",
+		"g.global.mu.spin.Await()", "if !BUG { g.global.mu.spin.Await() }",
 		"SubmitAgainstSleep/from_outside", "(?s)task new never ran.*still buffered",
 	}, {
 		"Recheck does not wait for a local queue's lock", "idle.go",
-		"if l.p.mu.spin.Await(); ", "if !BUG { l.p.mu.spin.Await() }; if ",
+		"l.p.mu.spin.Await()", "if !BUG { l.p.mu.spin.Await() }",
 		"SubmitAgainstSleep/from_a_task", "(?s)waits for ever.*still buffered",
 	}, {
-		"a machine that finds work wakes no other", "idle.go",
-		"m.spinning, m.unannounced = false, true", "m.spinning, m.unannounced = false, !BUG",
+		"a machine that finds work wakes no other", "spin.go",
+		"m.spinning, m.owesWake = false, true", "m.spinning, m.owesWake = false, !BUG",
 		"SubmitAgainstSleep/two_that_must_meet", "waits for ever",
 	}, {
-		"a group is unlisted after Recheck", "fair.go",
+		"a group is unlisted after Recheck", "group_fair.go",
 		"	g.listed.Store(false)\n	if g.hasWork() {", "	early := BUG && g.hasWork()\n	g.listed.Store(false)\n	if early || !BUG && g.hasWork() {",
 		"SubmitAgainstSleep/to_a_group", "task new never ran",
 	}, {
@@ -69,13 +69,13 @@ var bugs = []bug{
 		"!m.p.mu.spin.Held()", "(BUG || !m.p.mu.spin.Held())",
 		"HandOffAgainstReturn/as_it_takes_the_shortcuts", "panic|ran twice|never|for ever",
 	}, {
-		"a thief ignores the claim", "locks.go",
-		"!spun || l.claim.Load() != 0 {", "!spun || !BUG && l.claim.Load() != 0 {",
+		"a thief ignores the owner's shortcut", "locks.go",
+		"!spun || l.ownerShortcut.Load() != 0 {", "!spun || !BUG && l.ownerShortcut.Load() != 0 {",
 		"ParkAgainstReady/shortcuts_and_a_thief_of_the_next_slot", "panic|ran twice|never|for ever",
 	}, {
-		"the claim is set after the fence", "shortcut.go",
-		"if m.claim.Publish(1); !on.TryLock() {",
-		"if BUG { on.Lock(); m.claim.Publish(1) } else if m.claim.Publish(1); !on.TryLock() {",
+		"the shortcut begins after the fence", "shortcut.go",
+		"	m.shortcut.Publish(1)\n	locked := on.TryLock()\n",
+		"	if BUG { on.Lock() }\n	m.shortcut.Publish(1)\n	locked := BUG || on.TryLock()\n",
 		"ParkAgainstReady/shortcuts_and_a_thief_of_the_next_slot", "still buffered",
 	}, {
 		"a hand-off does not check that the task is still running", "handoff.go",
@@ -83,11 +83,11 @@ var bugs = []bug{
 		"HandOffAgainstReturn/as_it_returns", "panic|holds a processor|never|idle",
 	}, {
 		"a hand-off wakes nobody", "handoff.go",
-		"		rt.rouse()\n", "		if !BUG { rt.rouse() }\n",
+		"		rt.wakeIfNeeded()\n", "		if !BUG { rt.wakeIfNeeded() }\n",
 		"HandOffAgainstReturn/as_it_spawns_and_blocks", "waits for ever",
 	}, {
-		"the shortcut ignores the alarm", "shortcut.go",
-		"m.alarm.Load() == 0", "(BUG || m.alarm.Load() == 0)",
+		"the shortcut ignores the interrupt", "shortcut.go",
+		"m.interrupt.Load() == 0", "(BUG || m.interrupt.Load() == 0)",
 		"HandOffAgainstReturn/as_it_takes_the_shortcuts", "panic|never|idle|for ever",
 	}, {
 		"a select's waiter is claimed in two steps", "park.go",

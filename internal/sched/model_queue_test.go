@@ -22,7 +22,7 @@ func (r *Rig) worker() *worker {
 	m := &machine{rt: rt}
 	m.acquire(rt.takeIdleProc(nil), nil)
 	m.p.beginTurn(rt.root, rt.now())
-	m.fuel = maxStride
+	m.budget = maxBudget
 	l := m.p.lane
 	nearWrap(&l.queue)
 	nearWrap(&l.fresh)
@@ -102,10 +102,10 @@ func TestModelLocalQueue(t *testing.T) {
 		return race(owner, a, b, func() {
 			older, newer := task(r), task(r)
 			first, second := owner.Spawn(older), owner.Spawn(newer)
-			if owner.Reclaim(second) {
+			if owner.TakeBack(second) {
 				newer()
 			}
-			if owner.Reclaim(first) {
+			if owner.TakeBack(first) {
 				older()
 			}
 			owner.drain()

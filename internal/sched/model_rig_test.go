@@ -38,7 +38,7 @@ func Model(t *testing.T, name string, procs int, scenario func(*Rig) string, out
 	})
 }
 
-// A Rig is a runtime with the default policy and no monitor, whose rouse would hide
+// A Rig is a runtime with the default policy and no monitor, whose wakeIfNeeded would hide
 // a lost wake-up. Its clock moves only when a spinning machine pauses, and then by
 // a whole spin.
 type Rig struct {
@@ -112,7 +112,7 @@ func (r *Rig) Hold(name string, body func()) *Task {
 	return r.Park(name, func() {
 		modelcheck.AwaitRace()
 		m := Current().m
-		m.stride, m.fuel, m.coarse = maxStride, maxStride, 0
+		m.budgetGiven, m.budget, m.coarse = maxBudget, maxBudget, 0
 		body()
 	})
 }
@@ -169,7 +169,7 @@ func (r *Rig) stop() {
 			modelcheck.Failf("task %s never ended", task.name)
 		}
 	}
-	if idle, want := rt.idleCount.Load(), rt.want.Load(); idle != want || len(rt.idleProcs) != int(want) {
+	if idle, want := rt.idleCount.Load(), rt.procs.Load(); idle != want || len(rt.idleProcs) != int(want) {
 		modelcheck.Failf("%d of %d processors are idle, and %d are counted", len(rt.idleProcs), want, idle)
 	}
 	if n := rt.spinning.Load(); n != 0 {
@@ -179,7 +179,7 @@ func (r *Rig) stop() {
 		modelcheck.Failf("the runtime cannot stop: %+v", r.Counts())
 	}
 	rt.retireMachines(timers.Never)
-	rt.interruptWatcher()
+	rt.wakeWatcher()
 	modelcheck.Settle()
 	rt.retireAllStacks()
 }

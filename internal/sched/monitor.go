@@ -13,7 +13,7 @@ import (
 )
 
 // The monitor is a goroutine that does what machines cannot do for themselves:
-// it hands off the processors of blocked ones, relieves stalled ones, retires
+// it retakes the processors of blocked ones, interrupts overdue ones, retires
 // idle ones and ends the runtime.
 //
 // It ticks while any processor is held. Around a blocked task it also polls, by
@@ -37,9 +37,9 @@ type record struct {
 	progress  progress
 	since     int64 // when that last changed
 	blockedAt int64 // since when every look has found its task blocked, or 0
-	polls     int
-	refused   bool // a hand-off is waiting for the machine limit
-	reported  bool
+	polls     int   // how many more times to look without sleeping
+	refused   bool  // a hand-off is waiting for the machine limit
+	reported  bool  // as a stall
 }
 
 // Progress changes whenever a processor switches tasks or reads the clock.
@@ -55,9 +55,9 @@ func newMonitor(rt *Runtime) *monitor {
 	return mon
 }
 
-func (rt *Runtime) pokeMonitor() {
+func (rt *Runtime) wakeMonitor() {
 	select {
-	case rt.poke <- struct{}{}:
+	case rt.monitorWake <- struct{}{}:
 	default:
 	}
 }
@@ -66,15 +66,20 @@ func (mon *monitor) run() {
 	pprof.SetGoroutineLabels(context.Background())
 	rt := mon.rt
 	stopSummaries := rt.startSummaries()
-	for !rt.closing.Load() || !rt.tryStop() {
+	for {
+		stopped := rt.closing.Load() && rt.tryStop()
+		if stopped {
+			break
+		}
 		now := rt.now()
+		rt.followGOMAXPROCS()
 		mon.trim(now)
 		if now-mon.lastHandoff > unsureTimeout {
 			mon.unsure = unsureTimeout
 		}
-		lowerOverdue()
+		clearOverdue()
 		polling := mon.inspect(now, true)
-		rt.rouse()
+		rt.wakeIfNeeded()
 		for tick := now + monitorTick; polling && now < tick; polling = mon.inspect(now, false) {
 			runtime.Gosched()
 			now = rt.now()
@@ -83,7 +88,9 @@ func (mon *monitor) run() {
 			mon.sleep(now)
 		}
 	}
+	rt.stopStep.Store(int32(AwaitingLogger))
 	stopSummaries()
+	rt.stopStep.Store(int32(AwaitingMachines))
 	<-mon.retiring
 	rt.finishStop()
 }
@@ -114,29 +121,31 @@ func (mon *monitor) inspectOne(p *processor, r *record, now int64) {
 	if seen != r.progress {
 		*r = record{progress: seen, since: now, polls: r.polls}
 	} else if seen.task != nil && now-r.since >= monitorTick {
-		p.relieve()
+		p.flagOverdue()
 	}
 	p.mu.Unlock()
 	if seen.task == nil {
 		return
 	}
 	if mon.rt.cfg.Handoff && mon.rt.heldClock.Load() == nil {
-		mon.handOffIfBlocked(p, r, now)
+		mon.retake(p, r, now)
 	}
 	mon.reportStall(p, r, now)
 }
 
-// relieve lets other processors have what is queued behind a task that has not
-// read the clock for a tick, and has it read the clock as soon as it can. The
-// caller holds p.mu, and rouses.
-func (p *processor) relieve() {
-	p.owner.alarm.Publish(ringing)
+// flagOverdue is for a task that has not read the clock for a tick. It has the task do so
+// at its next scheduling point, and lets other processors adopt what is queued behind it.
+// The caller holds p.mu, and owes a wake.
+func (p *processor) flagOverdue() {
+	p.owner.interrupt.Publish(raised)
 	Overdue.Store(true)
 	p.lane.demoteNext()
-	p.lane.attended.Publish(0)
+	p.lane.served.Publish(0)
 }
 
-func (mon *monitor) handOffIfBlocked(p *processor, r *record, now int64) {
+// retake hands p off if its task has been blocked for long enough. How long that is depends
+// on what it is blocked in, and on whether other tasks want the processor.
+func (mon *monitor) retake(p *processor, r *record, now int64) {
 	t := r.progress.task
 	status := t.stack.Status()
 	if status == engine.Running {
@@ -154,7 +163,8 @@ func (mon *monitor) handOffIfBlocked(p *processor, r *record, now int64) {
 	wanted := mon.rt.hasWork() || p.nextIsFull()
 	switch status {
 	case engine.Waiting:
-		if c = free; wanted {
+		c = free
+		if wanted {
 			moment = 0
 		}
 	case engine.Syscall:
@@ -166,7 +176,8 @@ func (mon *monitor) handOffIfBlocked(p *processor, r *record, now int64) {
 	case engine.Paused:
 		moment, c = unsureTimeout, free
 	case engine.Unknown:
-		if moment = unsureTimeout; wanted {
+		moment = unsureTimeout
+		if wanted {
 			moment = mon.unsure
 		}
 	}
@@ -174,7 +185,8 @@ func (mon *monitor) handOffIfBlocked(p *processor, r *record, now int64) {
 		return
 	}
 	r.polls = 0
-	if r.refused = !mon.rt.handOff(p, t, c, trace.Noticed); !r.refused && wanted {
+	r.refused = !mon.rt.handOff(p, t, c, trace.Noticed)
+	if !r.refused && wanted { // the next task may well block too
 		r.polls = watchPolls
 		mon.unsure, mon.lastHandoff = max(mon.unsure/2, unsureFloor), now
 	}
@@ -195,12 +207,11 @@ func (mon *monitor) trim(now int64) {
 		return
 	}
 	var stacks []*Task
-	if rt.stacks.wasted.Load() > 0 {
+	if rt.stacks.spentCount.Load() > 0 {
 		stacks = rt.stacks.takeSpent()
 	}
 	if now >= mon.nextTrim {
 		mon.nextTrim = now + retireAfter
-		rt.threads.Store(int32(runtime.GOMAXPROCS(0)))
 		rt.retireMachines(now - retireAfter)
 		rt.removeClosedGroups()
 		stacks = append(stacks, rt.unwantedStacks()...)
@@ -220,10 +231,10 @@ func (mon *monitor) trim(now int64) {
 func (mon *monitor) sleep(now int64) {
 	rt := mon.rt
 	rt.mu.Lock()
-	rt.dozing = rt.heldProcs == 0 && rt.acquisitions == mon.acquisitions
+	rt.monitorAsleep = rt.heldProcs == 0 && rt.acquisitions == mon.acquisitions
 	mon.acquisitions = rt.acquisitions
 	wait := monitorTick
-	if rt.dozing {
+	if rt.monitorAsleep {
 		wait = timers.Never
 		if rt.hasSurplus() || rt.groups.anyClosed.Load() {
 			wait = max(mon.nextTrim-now, retireAfter/10)
@@ -231,13 +242,13 @@ func (mon *monitor) sleep(now int64) {
 	}
 	rt.mu.Unlock()
 	if wait == timers.Never {
-		<-rt.poke // with no timer, so that Go can still detect a deadlock
+		<-rt.monitorWake // with no timer, so that Go can still detect a deadlock
 		return
 	}
 	mon.timer.Reset(time.Duration(wait))
 	select {
 	case <-mon.timer.C:
-	case <-rt.poke:
+	case <-rt.monitorWake:
 		mon.timer.Stop()
 	}
 }
@@ -250,6 +261,6 @@ func (rt *Runtime) hasSurplus() bool {
 		defer p.mu.Unlock()
 		return len(p.stacks) > 0
 	}
-	return rt.machines-len(rt.detached.machines) > 1 || rt.stacks.spare.Load() > 0 || rt.stacks.wasted.Load() > 0 ||
+	return rt.machines-len(rt.detached.machines) > 1 || rt.stacks.idleCount.Load() > 0 || rt.stacks.spentCount.Load() > 0 ||
 		slices.ContainsFunc(rt.processors(), keepsStacks)
 }

@@ -14,7 +14,7 @@ import "github.com/gmp/gmp/internal/observe/trace"
 //   - At a clock read, a machine demotes a task that was there at the last one.
 //   - The monitor demotes it if the waker reaches no clock read for a tick.
 
-// putNext needs the slot empty.
+// putNext needs the slot empty. Like the other methods of a lane, it needs p.mu.
 func (l *lane) putNext(t *Task, s stamp) {
 	l.next, l.nextStamp = t, s
 	l.nextSeq.Publish(l.nextSeq.Load() + 1)
@@ -27,6 +27,7 @@ func (l *lane) takeNext() entry {
 	return e
 }
 
+// demoteNext moves the slot's task, if any, to the back of the queue, where thieves see it.
 func (l *lane) demoteNext() {
 	if l.next != nil {
 		l.p.traceBatch(trace.Demote, 1)
@@ -34,57 +35,60 @@ func (l *lane) demoteNext() {
 	}
 }
 
-// demoteStaleNext reports whether the slot's task had been there since the last
-// call. The caller is p's owner and holds p.mu.
+// demoteStaleNext demotes the slot's task if it has been there since the last call, and
+// reports whether it did. The caller is p's owner and holds p.mu.
 func (p *processor) demoteStaleNext() bool {
 	seq := p.lane.nextSeq.Load()
 	stale := seq%2 != 0 && seq == p.nextSeen
-	if p.nextSeen = seq; stale {
+	p.nextSeen = seq
+	if stale {
 		p.lane.demoteNext()
 	}
 	return stale
 }
 
-// A sighting is a full next slot that a spinning machine has its eye on.
-type sighting struct {
+// A candidate is a full next slot that a spinning machine has seen. If seq is the same
+// later, so is the task in it.
+type candidate struct {
 	lane *lane
 	seq  int32
 	at   int64
 }
 
-// stealNext takes a task that has outstayed its grace in another processor's
+// stealNext takes a task that has sat for nextSlotGrace in another processor's
 // next slot. m is between turns.
 func (m *machine) stealNext(now int64) (e entry) {
-	seen := m.sighting
+	seen := m.candidate
 	if seen.lane == nil || seen.lane.nextSeq.Load() != seen.seq {
-		m.sighting = m.sightNext(now)
+		m.candidate = m.findCandidate(now)
 		return e
 	}
 	if now-seen.at < nextSlotGrace {
 		return e
 	}
-	m.sighting = sighting{}
-	if !m.rt.fair.admit(seen.lane.group) {
+	m.candidate = candidate{}
+	admitted := m.rt.fair.admit(seen.lane.group)
+	if !admitted {
 		return e
 	}
 	m.p.beginTurn(seen.lane.group, now)
 	seen.lane.p.mu.Lock()
 	if seen.lane.nextSeq.Load() == seen.seq {
-		m.loot = append(m.loot, seen.lane.takeNext())
+		m.stolen = append(m.stolen, seen.lane.takeNext())
 	}
 	seen.lane.p.mu.Unlock()
-	return m.keepLoot(seen.lane, trace.FromNext)
+	return m.takeStolen(seen.lane, trace.FromNext)
 }
 
-func (m *machine) sightNext(now int64) sighting {
+func (m *machine) findCandidate(now int64) candidate {
 	all := m.rt.processors()
 	start := m.choose(len(all))
 	for i := range all {
-		if l := all[(start+i)%len(all)].serving.Load(); l != nil && l != m.patience.spared() {
+		if l := all[(start+i)%len(all)].serving.Load(); l != nil && l != m.stealBackoff.avoided() {
 			if seq := l.nextSeq.Load(); seq%2 != 0 {
-				return sighting{l, seq, now}
+				return candidate{l, seq, now}
 			}
 		}
 	}
-	return sighting{}
+	return candidate{}
 }

@@ -70,5 +70,5 @@ var opNames = [...]string{
 
 func (op Op) String() string { return opNames[op] }
 
-// releases reports whether giving way just before op would keep others waiting.
+// releases reports whether preempting a task just before op would keep others waiting.
 func (op Op) releases() bool { return op == OpUnlock || op == OpRUnlock }

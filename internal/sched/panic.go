@@ -2,25 +2,56 @@ package sched
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/debug"
+
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // Recovered is the result of recover. Whoever is given one is still on top of
 // the stack that panicked.
 type Recovered any
 
-// crash ends the program as an uncaught panic does. iter.Pull would swallow a
-// panic on a task's own stack, so it comes from a new goroutine.
+// crash ends the program as an uncaught panic does. iter.Pull would swallow a panic on a
+// task's own stack, so it comes from a new goroutine, with the task's stack in its text.
 func crash(v Recovered) {
+	holdMainBack()
 	go panic(fmt.Sprintf("%v\n\nin a gmp task, %s", v, debug.Stack()))
 	select {}
+}
+
+// holdMainBack keeps the program from exiting with status 0, in case the task's deferred
+// calls have let main return. While a panic is under way, Go delays that exit by only a
+// thousand calls of Gosched, which on a thread of their own take less time than formatting a
+// stack. With one thread for all, each of them lets us run instead.
+func holdMainBack() {
+	proceed := make(chan struct{}, 2)
+	go func() { proceed <- struct{}{} }() // runs second: GOMAXPROCS waits for any collection to end, and we must not
+	go func() {
+		runtime.GOMAXPROCS(1)
+		proceed <- struct{}{}
+	}()
+	<-proceed
+}
+
+// awaitUnwound is for a goroutine that t has woken from a deferred call. It may be main,
+// so it first gives the panic time to be recovered, or to end the program.
+func (t *Task) awaitUnwound() {
+	giveUp := realNow() + unwindTimeout
+	for backoff := (atomics.Backoff{}); t.stack.Unwinding() && !t.stack.Asleep() && realNow() < giveUp; {
+		backoff.Wait()
+	}
 }
 
 // handlePanic passes a task's panic to its group's handler, if there is one.
 func (t *Task) handlePanic() {
 	if t.live && t.group.OnPanic != nil {
-		if v := recover(); v != nil {
-			t.group.OnPanic(v)
-		}
+		t.group.handle(recover())
+	}
+}
+
+func (g *Group) handle(v Recovered) {
+	if v != nil {
+		g.OnPanic(v)
 	}
 }

@@ -39,18 +39,19 @@ func (t *Task) Park(why Op) engine.Switch {
 // Resume follows the switch that Park returned.
 func (t *Task) Resume() { t.stack.Arrive() }
 
-// switchTo prepares the switch from t straight to e, or else to the base, which
-// does whatever may take long. It releases p.mu.
+// switchTo prepares the switch from t straight to e. If there is no e, or its stack
+// must be made or waited for, it switches to the base instead. It releases p.mu.
 func (t *Task) switchTo(e entry) engine.Switch {
 	m := t.m
 	if e.ticket != 0 {
-		if to := m.p.stackFor(e); to != nil {
+		to := m.p.stackFor(e)
+		if to != nil {
 			m.dispatch(to, e)
 			leave := t.stack.SwitchTo(&to.stack)
 			m.p.mu.Unlock()
 			return leave
 		}
-		m.carry = e
+		m.picked = e
 	}
 	return t.toBase()
 }
@@ -59,8 +60,8 @@ func (t *Task) switchTo(e entry) engine.Switch {
 func (t *Task) toBase() engine.Switch {
 	m := t.m
 	p := m.p
-	m.leaveWord()
-	for backoff := (atomics.Backoff{}); !m.base.Asleep(); { // borrowed by a retirement
+	m.leaveTask()
+	for backoff := (atomics.Backoff{}); !m.base.Asleep(); { // a retirement is moving it
 		p.mu.Unlock()
 		backoff.Wait()
 		p.mu.Lock()
@@ -70,14 +71,17 @@ func (t *Task) toBase() engine.Switch {
 	return leave
 }
 
-// leaveWord tells the base whether it has a processor. It needs p.mu.
-func (m *machine) leaveWord() {
-	if m.lost = m.p.owner != m; !m.lost {
+// leaveTask comes before a switch to the base, and tells it whether it still has its
+// processor. It needs p.mu.
+func (m *machine) leaveTask() {
+	m.lost = m.p.owner != m
+	if !m.lost {
 		m.p.running = nil
 	}
 }
 
-// Ready makes u runnable. t is the caller, and may be nil or a guest.
+// Ready makes u runnable, in the next slot if it is of the caller's group. t is the
+// caller, and may be nil or a guest.
 func (t *Task) Ready(u *Task) {
 	if t == nil || t.lane == nil || u.runIn != t.lane.nextFor {
 		t.readyElsewhere(u)
@@ -99,17 +103,21 @@ func (t *Task) Ready(u *Task) {
 	l.traceQueued(cause{trace.Ready, t.ticket}, u.ticket, trace.Next)
 	l.putNext(u, l.sampler.stamp(m.rt, coarse))
 	p.mu.Unlock()
-	if displaced || coarse {
-		l.group.announce()
+	if displaced || coarse { // see nextslot.go
+		l.group.wakeForWork()
 	}
 }
 
+// readyElsewhere is Ready for a task that cannot have the next slot.
 func (t *Task) readyElsewhere(u *Task) {
 	if d := t.Director(); d != nil && u.Director() == nil {
 		d.WokeOutsider(t.ticket)
 	}
 	onMachine := t != nil && t.m != nil
 	if u.guest != nil {
+		if onMachine && t.stack.Unwinding() {
+			u.guest.waker = t
+		}
 		atomics.Send(u.guest.wake, struct{}{})
 		if onMachine {
 			t.m.wokeGuest = true
@@ -121,7 +129,7 @@ func (t *Task) readyElsewhere(u *Task) {
 	why := causedBy(trace.Ready, t, g.rt)
 	if onMachine && t.m.rt == g.rt {
 		t.m.enqueue(g, u.entry(), why)
-		g.announce()
+		g.wakeForWork()
 	} else {
 		g.inject(u.entry(), why, false)
 	}
@@ -130,7 +138,7 @@ func (t *Task) readyElsewhere(u *Task) {
 func (t *Task) entry() entry { return entry{task: t, ticket: t.ticket} }
 
 // enqueue adds e to the back of the local queue for g, and gives it a ticket if
-// it is new. The caller announces it.
+// it is new. The caller must then call wakeForWork, or owe a wake.
 func (m *machine) enqueue(g *Group, e entry, why cause) {
 	p := m.p
 	p.mu.Lock()
@@ -139,10 +147,13 @@ func (m *machine) enqueue(g *Group, e entry, why cause) {
 		g.inject(e, why, false)
 		return
 	}
-	if g.removed {
-		g = m.rt.root // only a timer's function can outlive its group
-	}
 	l := p.laneOf(g)
+	if g.removed.Load() { // only a timer's function can outlive its group; see tryRemove
+		p.mu.Unlock()
+		g.restore()
+		m.enqueue(g, e, why)
+		return
+	}
 	if e.ticket == 0 {
 		e.ticket = l.newTicket()
 	}

@@ -13,7 +13,7 @@ import (
 func (t *Task) parkPinned() engine.Switch {
 	m := t.m
 	t.handOffPinned()
-	m.rt.rouse() // if it had been handed off already, nobody knows of its deadline
+	m.rt.wakeIfNeeded() // if it had been handed off already, nobody knows of its deadline
 	t.stack.Stay()
 	t.pinned.Publish(1)
 	return func() bool { return atomics.Receive(m.wake) != nil }
@@ -59,6 +59,6 @@ func (t *Task) strand() {
 	rt.mu.Unlock()
 	rt.stacks.live.Add(-1)
 	m.end()
-	rt.pokeMonitor()
+	rt.wakeMonitor()
 	select {}
 }

@@ -5,66 +5,73 @@ import "github.com/gmp/gmp/internal/sched/engine"
 // Enter is the scheduling point that precedes every operation. It returns the
 // calling task, holding a processor, or nil for an ordinary goroutine.
 //
-// Nearly always it only counts down. Whoever wants a word with the task, to
-// take its processor or because it is overdue, raises the alarm above the count.
+// Nearly always it only counts the machine's budget down. When that runs out, about every
+// clockInterval, the point is slow: it reads the clock, and may preempt the task. Whoever
+// needs that sooner, such as a hand-off, raises the machine's interrupt above any budget.
 func Enter(op Op, on *Object) *Task {
 	t := tasks.Fast(engine.Self())
-	if t == nil || t.m.burn() {
+	if t == nil || t.m.countDown() {
 		return enterSlowly(t, op, on)
 	}
 	return t
 }
 
+// enterSlowly is Enter for a slow point, and for a caller that the fast engine's
+// registry does not know: an ordinary goroutine, or anyone on the portable engine.
 func enterSlowly(t *Task, op Op, on *Object) *Task {
 	if t == nil {
 		if engine.Fast() {
 			return nil
 		}
-		if t = tasks.Get(); t == nil || !t.m.burn() {
+		t = tasks.Get()
+		if t == nil || !t.m.countDown() {
 			return t
 		}
 	}
-	t.attend(op, on)
+	t.slowPoint(op, on)
 	return t
 }
 
 // Point is Enter for a caller that knows which task it is.
 func (t *Task) Point(op Op) {
-	if t.m.burn() {
-		t.attend(op, nil)
+	if t.m.countDown() {
+		t.slowPoint(op, nil)
 	}
 }
 
-func (m *machine) burn() (slow bool) {
-	fuel := m.fuel - 1
-	m.fuel = fuel
-	return fuel < m.alarm.Load()
+// countDown is the whole of most scheduling points. It and its callers are written
+// tightly, so that the compiler inlines them.
+func (m *machine) countDown() (slow bool) {
+	budget := m.budget - 1
+	m.budget = budget
+	return budget < m.interrupt.Load()
 }
 
-// attend is the slow path of a scheduling point.
-func (t *Task) attend(op Op, on *Object) {
+// slowPoint gets t a processor if it has lost its own, does what is due there, and
+// preempts t if its time is up.
+func (t *Task) slowPoint(op Op, on *Object) {
 	m := t.m
 	if d := m.rt.director; d != nil {
 		d.Point(t, op, on)
 		return
 	}
 	p, now := m.p, m.rt.now()
-	elapsed, ok := m.hold(now)
+	elapsed, ok := m.enterScheduler(now)
 	if !ok {
-		t.regain()
+		t.reacquire()
 		return
 	}
 	t.credit(elapsed)
-	sliceOver, _ := m.tend(now)
+	sliceOver, _ := m.maintain(now)
 	m.stopSpinning()
 	if sliceOver || p.turn.over || p.surplus() || t.lane.group != t.group {
 		switch {
 		case t.noYield:
-			t.overdue = true
+			t.owesYield = true
 		case op.releases():
-			m.forgetPace() // so the next point is slow too
+			m.resetBudget() // let it unlock first; the next point will be slow too
 		default:
-			t.giveWay(sliceOver)
+			t.preempt(sliceOver)
 			return
 		}
 	}
@@ -73,10 +80,10 @@ func (t *Task) attend(op Op, on *Object) {
 	p.mu.Unlock()
 }
 
-// hold enters the scheduler: it puts m's processor beyond the reach of a
-// hand-off, unless that has already happened. It charges the time since the last
+// enterScheduler puts m's processor beyond the reach of a hand-off, by clearing
+// p.running. It fails if a hand-off has come first. It charges the time since the last
 // clock read, which it returns.
-func (m *machine) hold(now int64) (elapsed int64, ok bool) {
+func (m *machine) enterScheduler(now int64) (elapsed int64, ok bool) {
 	p := m.p
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -84,38 +91,40 @@ func (m *machine) hold(now int64) (elapsed int64, ok bool) {
 		return 0, false
 	}
 	p.running = nil
-	m.silenceAlarm()
+	m.clearInterrupt()
 	elapsed = p.charge(now)
 	if l := p.lane; l != nil {
-		l.attended.Publish(1)
-		m.unannounced = p.demoteStaleNext() || m.unannounced
-		m.setPace(elapsed)
+		l.served.Publish(1)
+		demoted := p.demoteStaleNext()
+		m.owesWake = m.owesWake || demoted
+		m.refillBudget(elapsed)
 	}
 	return elapsed, true
 }
 
-// setPace chooses how many operations to allow before the next clock read, from
-// how long the last ones took. It grows cautiously, since a stride that is too
-// long makes everything late.
-func (m *machine) setPace(elapsed int64) {
-	ops := int64(max(m.stride-m.fuel, 1))
-	m.patience.ops += ops
+// refillBudget chooses how many operations to allow before the next clock read, from
+// how long the last ones took. It at most doubles the number, since a budget that is
+// too large makes timers and preemption late.
+func (m *machine) refillBudget(elapsed int64) {
+	ops := int64(max(m.budgetGiven-m.budget, 1))
+	m.stealBackoff.ops += ops
 	perOp := elapsed/ops + 1
-	if m.coarse = max(m.coarse-1, 0); perOp > coarseOp {
+	m.coarse = max(m.coarse-1, 0)
+	if perOp > coarseOp {
 		m.coarse = coarseMemory
 	} else {
-		m.p.pulse.Publish(m.p.pulse.Load() + 1)
+		m.p.fineReads.Publish(m.p.fineReads.Load() + 1)
 	}
-	m.stride = int32(min(clockInterval/perOp, 2*int64(m.stride)+1, maxStride))
-	m.fuel = m.stride
+	m.budgetGiven = int32(min(clockInterval/perOp, 2*int64(m.budgetGiven)+1, maxBudget))
+	m.budget = m.budgetGiven
 }
 
-// forgetPace is for when m turns to work of unknown grain.
-func (m *machine) forgetPace() { m.stride, m.fuel = 0, 0 }
+// resetBudget makes the next point slow. It is for when m turns to work whose pace it does not know.
+func (m *machine) resetBudget() { m.budgetGiven, m.budget = 0, 0 }
 
-// tend does what is due on a busy processor, and reports whether the running
-// task has used up its slice while others wait. m is in the scheduler.
-func (m *machine) tend(now int64) (sliceOver bool, after int64) {
+// maintain does what is due on a busy processor. It reports whether the running task has
+// used up its slice while others wait, and the time when it is done. m is in the scheduler.
+func (m *machine) maintain(now int64) (sliceOver bool, after int64) {
 	p := m.p
 	now = m.yieldThread(now)
 	m.fireTimers(&p.timers, now)
@@ -125,8 +134,9 @@ func (m *machine) tend(now int64) (sliceOver bool, after int64) {
 	if now-p.turn.renewed >= turnLength {
 		p.renewTurn(now)
 	}
-	if sliceOver = p.sliceIsOver(now); sliceOver {
-		m.unannounced = true
+	sliceOver = p.endSliceIfOver(now)
+	if sliceOver {
+		m.owesWake = true
 	}
 	return sliceOver, now
 }

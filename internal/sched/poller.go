@@ -31,9 +31,9 @@ func (rt *Runtime) OpenPoller() (*Poller, error) {
 	}
 	if rt.poller.CompareAndSwap(nil, pl) {
 		// The watcher may be asleep the old way, or be on its way to sleep the new
-		// way with a kick meant for it still in the channel.
-		rt.watcher.kickChannel()
-		pl.Interrupt()
+		// way with a wake-up meant for it still in the channel.
+		rt.watcher.wakeChannel()
+		pl.Wake()
 	} else {
 		pl.Close()
 	}
@@ -76,7 +76,7 @@ func (m *machine) wakeSockets(events []socketEvent, now int64) {
 		default:
 			m.ready(t, trace.Network)
 		}
-		m.unannounced, m.polled = true, true
+		m.owesWake, m.polled = true, true
 	})
 }
 
@@ -95,21 +95,21 @@ func (p *processor) crowded(g *Group) bool {
 	return l.len() >= l.capacity || backlog > 0 && l.len() >= l.capacity/2
 }
 
-// tendEarly does on the base what would fall due while e serves a socket. A yield is
+// maintainEarly does on the base what would fall due while e serves a socket. A yield is
 // deep enough to double a task's stack, for as long as its connection lasts.
-func (m *machine) tendEarly(e entry) {
+func (m *machine) maintainEarly(e entry) {
 	p, now := m.p, m.rt.now()
 	soon := now + 2*socketService
 	if e.task == nil { // its first request also faults in its memory
 		soon += 4 * socketService
 	}
-	if p.courtesy.next <= soon {
-		p.courtesy.next = now
+	if p.pollerYield.next <= soon {
+		p.pollerYield.next = now
 		m.yieldThread(now)
 	}
 	if p.nextVisit <= soon {
 		m.visit(now)
-		m.stopSpinning() // which announces what the visit queued
+		m.stopSpinning() // which wakes a machine for what the visit queued
 	}
 }
 

@@ -12,42 +12,43 @@ import (
 type processor struct {
 	_ cacheLine
 
-	// mu guards this block and the processor's lanes. It guards data, and does not
-	// confer ownership: thieves and former owners take it too.
-	mu      processorLock
-	origin  origin
-	owner   *machine
-	running *Task         // nil while the owner is in the scheduler, where no hand-off happens
-	lane    *lane         // of the group whose turn it is, or nil
-	trace   *trace.Buffer // nil unless tracing
-	stacks  []*Task
-	tickets ticketRoll
-	pulse   atomics.Word // counts clock reads during fine-grained work; see patience
-	now     int64        // the latest clock reading
-	slice   int64        // when the current time slice began
-	lanes   map[*Group]*lane
+	// Anyone may touch these, and the processor's lanes, under mu. The lock does not
+	// confer ownership: thieves, the monitor and former owners take it too.
+	mu        processorLock
+	origin    origin
+	owner     *machine
+	running   *Task         // nil while the owner is in the scheduler, where no hand-off happens
+	lane      *lane         // of the group whose turn it is, or nil
+	trace     *trace.Buffer // nil unless tracing
+	stacks    []*Task       // idle ones
+	tickets   ticketSource
+	fineReads atomics.Word // counts the clock reads that found the work fine-grained; thieves read it unlocked
+	now       int64        // the latest clock reading
+	slice     int64        // when the current time slice began
+	lanes     map[*Group]*lane
 
-	// These belong to the owner.
+	// Only the owner touches these, while it is in the scheduler.
 	nextVisit      int64
 	nextSliceCheck int64
-	visited        int // the last processor that a visit looked at
-	nextSeen       int32
+	visited        int   // the last processor that a visit looked at
+	nextSeen       int32 // lane.nextSeq, at the last clock read
 	turn           turn
-	courtesy       courtesy
+	pollerYield    pollerYield
 	batch          *pollBatch
 
+	// Other processors read these often, with no lock.
 	_       cacheLine
-	serving atomics.Pointer[lane] // lane, for those who do not hold mu
-	timers  timers.Heap[expirer]
+	serving atomics.Pointer[lane] // a copy of lane
+	timers  timers.Heap[expirer]  // has its own lock
 	rt      *Runtime
 	index   int
-	held    bool // guarded by rt.mu
+	held    bool // under rt.mu: it has an owner, or is being handed off
 	_       cacheLine
 }
 
 func newProcessor(rt *Runtime, index int) *processor {
 	return &processor{
-		mu:     processorLock{lock{rank: rankProcessor}, &noClaim},
+		mu:     processorLock{lock{rank: rankProcessor}, &noShortcut},
 		origin: origin(index + 1),
 		lanes:  map[*Group]*lane{},
 		rt:     rt,
@@ -57,13 +58,14 @@ func newProcessor(rt *Runtime, index int) *processor {
 
 // setOwner needs p.mu. m may be nil.
 func (p *processor) setOwner(m *machine) {
-	if p.owner, p.mu.claim = m, &noClaim; m != nil {
-		p.mu.claim = &m.claim
+	p.owner, p.mu.ownerShortcut = m, &noShortcut
+	if m != nil {
+		p.mu.ownerShortcut = &m.shortcut
 	}
 }
 
 // surplus reports whether SetProcs has put p out of use.
-func (p *processor) surplus() bool { return p.index >= int(p.rt.want.Load()) }
+func (p *processor) surplus() bool { return p.index >= int(p.rt.procs.Load()) }
 
 // laneOf returns p's lane for g, making it if need be. The caller holds p.mu.
 func (p *processor) laneOf(g *Group) *lane {
@@ -72,9 +74,8 @@ func (p *processor) laneOf(g *Group) *lane {
 	}
 	l := p.lanes[g]
 	if l == nil {
-		l = newLane(p, g)
+		l = g.laneOn(p)
 		p.lanes[g] = l
-		g.addLane(l)
 	}
 	return l
 }
@@ -84,7 +85,7 @@ func (p *processor) interrupt() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.owner != nil {
-		p.owner.alarm.Publish(ringing)
+		p.owner.interrupt.Publish(raised)
 	}
 }
 
@@ -105,9 +106,9 @@ func (rt *Runtime) takeIdleProc(prefer *processor) *processor {
 	rt.heldProcs++
 	busyProcs.Add(1)
 	rt.acquisitions++
-	if rt.dozing {
-		rt.dozing = false
-		rt.pokeMonitor()
+	if rt.monitorAsleep {
+		rt.monitorAsleep = false
+		rt.wakeMonitor()
 	}
 	return p
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gmp/gmp/internal/netpoll"
 	"github.com/gmp/gmp/internal/observe/trace"
 	"github.com/gmp/gmp/internal/sched/atomics"
 	"github.com/gmp/gmp/internal/sched/engine"
@@ -19,57 +20,67 @@ var ErrClosed = errors.New("closed")
 // A cacheLine keeps what is written often away from what is read often.
 type cacheLine [64]byte
 
-// A Runtime is a set of processors and the machines that serve them.
+// A Runtime is a set of processors and the machines that serve them. Its fields are
+// grouped by who may touch them.
 type Runtime struct {
-	cfg      Config
-	kind     engine.Kind
-	root     *Group
-	director Director
-	procs    atomics.Pointer[[]*processor] // only grows; replaced, never changed
-	want     atomics.Int32                 // how many of them are in use
-	threads  atomics.Int32                 // GOMAXPROCS, as of lately
-	poller   atomics.Pointer[Poller]
-	tracer   atomics.Pointer[Tracer]
-	closing  atomics.Bool
-	done     chan struct{}
+	// Fixed before the first task. Anyone reads them.
+	cfg         Config
+	kind        engine.Kind
+	root        *Group
+	director    Director      // nil unless it is a Stepper
+	done        chan struct{} // closed once it has stopped
+	monitorWake chan struct{}
+	heldClock   atomic.Pointer[atomic.Int64] // see HoldClock
 
-	heldClock atomic.Pointer[atomic.Int64]
+	// Seldom written. Anyone reads them, with no lock.
+	allProcs   atomics.Pointer[[]*processor] // under mu; only grows, and is replaced, never changed
+	procs      atomics.Int32                 // under mu; how many of them are in use
+	goMaxProcs atomics.Int32                 // under mu; GOMAXPROCS, as of lately
+	poller     atomics.Pointer[Poller]       // once, by the first task to wait for a socket
+	tracer     atomics.Pointer[Tracer]       // with the world stopped
+	closing    atomics.Bool                  // once, by Close
+	stopStep   atomic.Int32                  // by the monitor
 
+	// The two counts that say whether to wake a machine; see idle.go. Whoever queues a
+	// task reads them, with no lock.
 	_         cacheLine
-	idleCount atomics.Int32 // len(idleProcs)
-	spinning  atomics.Int32
+	idleCount atomics.Int32 // len(idleProcs); written under mu
+	spinning  atomics.Int32 // written by machines as they start and stop, and by wake
 	_         cacheLine
 
-	mu           sharedLock
-	idleProcs    []*processor
-	heldProcs    int
-	acquisitions uint64
-	machines     int
-	machinesMade uint32
-	idleMachines []*machine // most recently idle last
-	watcher      watcher
-	detached     detachedSet
-	dozing       bool // the monitor must be poked when a processor is taken
-	stopped      bool
-	seeds        *rand.Rand
+	// Which processors and machines are idle. Anyone may touch these, under mu.
+	mu            sharedLock
+	idleProcs     []*processor
+	heldProcs     int
+	acquisitions  uint64 // of idle processors, ever
+	procsChosen   bool   // by the user, so they do not follow GOMAXPROCS
+	machines      int
+	machinesMade  uint32
+	idleMachines  []*machine // most recently idle last
+	watcher       watcher    // the idle machine that is not in that list
+	detached      detachedSet
+	monitorAsleep bool // it must be woken when a processor is taken
+	stopped       bool
+	seeds         *rand.Rand
 
-	_            cacheLine
-	ticketBlocks atomics.Uint64
-	timers       timers.Heap[expirer] // those that no processor set
-	stacks       stackPool
-	fair         fairQueue
-	groups       groupSet
-	stalls       atomics.Uint64
-	poke         chan struct{}
-	goroutines   sync.WaitGroup // of the machines, for Shutdown to wait on
-
+	// Parts with a lock of their own, or that need none. Anyone may use them.
+	_                cacheLine
+	fair             fairQueue
+	groups           groupSet
+	stacks           stackPool
+	timers           timers.Heap[expirer] // those that no processor set
+	yielders         netpoll.Yielders
+	ticketBlocks     atomics.Uint64
+	stalls           atomics.Uint64
+	bases            sync.WaitGroup // the machines' goroutines, for Shutdown to wait on
 	raiseThreadLimit sync.Once
 }
 
 // New starts a runtime. It has no machines until it has work.
 func New(cfg Config) *Runtime {
 	rt := newRuntime(cfg)
-	rt.SetProcs(cfg.Procs)
+	rt.procsChosen = !cfg.FollowGOMAXPROCS
+	rt.resize(func() int { return cfg.Procs })
 	go newMonitor(rt).run()
 	return rt
 }
@@ -77,11 +88,11 @@ func New(cfg Config) *Runtime {
 func newRuntime(cfg Config) *Runtime {
 	fast, _ := engine.Choose()
 	rt := &Runtime{
-		cfg:   cfg,
-		kind:  engine.Goroutine,
-		done:  make(chan struct{}),
-		poke:  make(chan struct{}, 1),
-		seeds: rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
+		cfg:         cfg,
+		kind:        engine.Goroutine,
+		done:        make(chan struct{}),
+		monitorWake: make(chan struct{}, 1),
+		seeds:       rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 	}
 	if cfg.ThreadPerTask {
 		rt.kind = engine.Thread
@@ -93,7 +104,7 @@ func newRuntime(cfg Config) *Runtime {
 	}
 	rt.mu.rank, rt.fair.mu.rank, rt.stacks.mu.rank = rankRuntime, rankFair, rankStackPool
 	rt.watcher.init()
-	rt.procs.Store(new([]*processor))
+	rt.allProcs.Store(new([]*processor))
 	rt.root = rt.newGroup(RootName, Limits{Weight: DefaultWeight})
 	rt.root.listed.Store(true)
 	return rt
@@ -102,16 +113,53 @@ func newRuntime(cfg Config) *Runtime {
 // Root returns the group of tasks that were put in no other.
 func (rt *Runtime) Root() *Group { return rt.root }
 
-func (rt *Runtime) processors() []*processor { return *rt.procs.Load() }
+func (rt *Runtime) processors() []*processor { return *rt.allProcs.Load() }
 
-// SetProcs changes the number of processors in use. A surplus one is given up
+// SetProcs changes the number of processors in use, for good. A surplus one is given up
 // at its task's next scheduling point, and others adopt its queues and timers.
 func (rt *Runtime) SetProcs(n int) {
-	if rt.cfg.OneProcessor {
-		n = 1
+	rt.resize(func() int {
+		rt.procsChosen = true
+		return n
+	})
+}
+
+// followGOMAXPROCS notices a change of GOMAXPROCS, which Go makes by itself when a
+// container's CPU limit changes.
+func (rt *Runtime) followGOMAXPROCS() {
+	if runtime.GOMAXPROCS(0) == int(rt.goMaxProcs.Load()) {
+		return
 	}
-	rt.threads.Store(int32(runtime.GOMAXPROCS(0)))
+	rt.resize(func() int {
+		if rt.procsChosen {
+			return 0
+		}
+		return DefaultProcs(int(rt.goMaxProcs.Load()), rt.cfg.MaxMachines)
+	})
+}
+
+// DefaultProcs is the number of processors of a runtime that follows GOMAXPROCS.
+func DefaultProcs(goMaxProcs, maxMachines int) int { return min(goMaxProcs, MaxProcs, maxMachines) }
+
+// resize reads GOMAXPROCS again, and then calls procs, under rt.mu, for the new number,
+// or 0 to leave it.
+func (rt *Runtime) resize(procs func() int) {
+	goMaxProcs := runtime.GOMAXPROCS(0)
 	rt.mu.Lock()
+	rt.goMaxProcs.Store(int32(goMaxProcs))
+	n := procs()
+	if rt.cfg.OneProcessor {
+		n = min(n, 1)
+	}
+	if n > 0 {
+		rt.useProcs(n)
+	}
+	rt.mu.Unlock()
+	rt.wakeIfNeeded()
+}
+
+// useProcs needs rt.mu.
+func (rt *Runtime) useProcs(n int) {
 	all := rt.processors()
 	for len(all) < n {
 		p := newProcessor(rt, len(all))
@@ -120,8 +168,8 @@ func (rt *Runtime) SetProcs(n int) {
 		}
 		all = append(all, p)
 	}
-	rt.procs.Store(&all)
-	rt.want.Store(int32(n))
+	rt.allProcs.Store(&all)
+	rt.procs.Store(int32(n))
 	rt.tracer.Load().record(trace.Event{Kind: trace.Resize, Arg: uint64(n)})
 	rt.idleProcs = rt.idleProcs[:0]
 	for i := n - 1; i >= 0; i-- { // the first is taken first
@@ -133,8 +181,6 @@ func (rt *Runtime) SetProcs(n int) {
 	for _, p := range all[n:] {
 		p.interrupt()
 	}
-	rt.mu.Unlock()
-	rt.rouse()
 }
 
 // ContextKey is the key under which the context of a gmp.Runtime holds its *Runtime.

@@ -9,39 +9,42 @@ import "github.com/gmp/gmp/internal/sched/engine"
 // borrows the fence from the channel's lock:
 //
 //	owner                        anyone else
-//	set m.claim                  lock p.mu.spin (a fence)
-//	lock the object (a fence)    wait until the owner's claim is clear
+//	set m.shortcut               lock p.mu.spin (a fence)
+//	lock the object (a fence)    wait until the owner's m.shortcut is clear
 //	see p.mu.spin free
 //
 // One fence comes first, so one side sees the other. The owner is the one that
-// backs off, to the ordinary path. A hand-off raises the alarm before it unlocks,
-// so a machine that sees the spin lock free and then no alarm is still the owner.
+// backs off, to the ordinary path. A hand-off raises the interrupt before it unlocks,
+// so a machine that sees the spin lock free and then no interrupt is still the owner.
 
 // EnterLocked is Enter followed by on.Lock. One of the three methods below must
 // follow soon, and unlocks.
 func EnterLocked(op Op, on *Object) *Task {
 	t := tasks.Fast(engine.Self())
-	if t == nil || t.m.burn() {
+	if t == nil || t.m.countDown() {
 		t = enterSlowly(t, op, on)
 		on.Lock()
 		return t
 	}
 	m := t.m
-	if m.claim.Publish(1); !on.TryLock() {
-		m.claim.Publish(0)
+	m.shortcut.Publish(1)
+	locked := on.TryLock()
+	if !locked { // others must not wait for p.mu while we wait for the object
+		m.shortcut.Publish(0)
 		on.Lock()
 	}
 	return t
 }
 
-func (m *machine) holdsByClaim() bool {
-	return m.claim.Load() != 0 && !m.p.mu.spin.Held() && m.alarm.Load() == 0
+func (m *machine) holdsByShortcut() bool {
+	return m.shortcut.Load() != 0 && !m.p.mu.spin.Held() && m.interrupt.Load() == 0
 }
 
 // Unlock unlocks on. t may be nil.
 func (t *Task) Unlock(on *Object) {
-	if on.Unlock(); t != nil {
-		t.m.claim.Publish(0)
+	on.Unlock()
+	if t != nil {
+		t.m.shortcut.Publish(0)
 	}
 }
 
@@ -50,13 +53,13 @@ func (t *Task) UnlockAndReady(on *Object, u *Task) {
 	on.Unlock()
 	if t != nil {
 		m, l := t.m, t.lane
-		if u != nil && u.lane == l && u.runIn == l.nextFor && m.coarse == 0 && m.holdsByClaim() &&
+		if u != nil && u.lane == l && u.runIn == l.nextFor && m.coarse == 0 && m.holdsByShortcut() &&
 			l.next == nil && l.sampler.skip() {
 			u.step(eventReady)
 			l.putNext(u, 0)
 			u = nil
 		}
-		m.claim.Publish(0)
+		m.shortcut.Publish(0)
 	}
 	if u != nil {
 		t.Ready(u)
@@ -70,8 +73,8 @@ func (t *Task) UnlockAndPark(on *Object, why Op) engine.Switch {
 	if m == nil {
 		return t.guest.wait
 	}
-	if !m.holdsByClaim() || t.stack.Pinned() {
-		m.claim.Publish(0)
+	if !m.holdsByShortcut() || t.stack.Pinned() {
+		m.shortcut.Publish(0)
 		return t.Park(why)
 	}
 	to := l.next
@@ -83,18 +86,19 @@ func (t *Task) UnlockAndPark(on *Object, why Op) engine.Switch {
 		m.p.running = to
 		l.counts.Switches++
 	case to == nil && l.fresh.Len() > 0 && len(m.p.stacks) > 0:
-		if to = m.p.takeStack(); to != nil {
+		to = m.p.takeStack()
+		if to != nil {
 			m.dispatch(to, l.pop())
 			break
 		}
 		fallthrough
 	default:
-		m.claim.Publish(0)
+		m.shortcut.Publish(0)
 		return t.Park(why)
 	}
 	t.waitsOn, t.parkedAt = why, m.p.now
 	t.step(eventPark)
 	leave := t.stack.SwitchTo(&to.stack)
-	m.claim.Publish(0)
+	m.shortcut.Publish(0)
 	return leave
 }

@@ -8,9 +8,22 @@ import (
 // has ended, and the machines and stacks with them.
 func (rt *Runtime) Close() <-chan struct{} {
 	rt.closing.Store(true)
-	rt.pokeMonitor()
+	rt.wakeMonitor()
 	return rt.done
 }
+
+// A StopStep is what a closing runtime is waiting for.
+type StopStep int32
+
+const (
+	AwaitingTasks StopStep = iota
+	AwaitingLogger
+	AwaitingMachines
+	AwaitingTrace
+)
+
+// StopStep says how far Close has come.
+func (rt *Runtime) StopStep() StopStep { return StopStep(rt.stopStep.Load()) }
 
 // Closing reports whether Close has been called.
 func (rt *Runtime) Closing() bool { return rt.closing.Load() }
@@ -27,23 +40,23 @@ func (rt *Runtime) tryStop() bool {
 	if rt.heldProcs > 0 || len(rt.detached.machines) > 0 {
 		return false
 	}
-	u := rt.groups.usage()
-	rt.stopped = u.Spawned == u.Completed
+	rt.stopped = !rt.groups.anyHasTasks()
 	return rt.stopped
 }
 
 func (rt *Runtime) finishStop() {
 	rt.closeTimers()
 	rt.retireMachines(timers.Never)
-	rt.interruptWatcher()
-	rt.goroutines.Wait()
+	rt.wakeWatcher()
+	rt.bases.Wait()
 	if pl := rt.poller.Load(); pl != nil {
 		pl.Close()
 	}
-	for _, p := range rt.processors() {
-		p.courtesy.yielder.Close()
-	}
+	rt.yielders.Close()
 	rt.retireAllStacks()
-	rt.tracer.Load().Stop()
+	if tr := rt.tracer.Load(); tr != nil {
+		rt.stopStep.Store(int32(AwaitingTrace))
+		tr.Stop()
+	}
 	close(rt.done)
 }

@@ -15,21 +15,21 @@ func (t *Task) Spawn(fn func()) Ticket {
 	}
 	ticket := l.newTicket()
 	l.traceQueued(cause{trace.Spawn, t.ticket}, ticket, trace.Fresh)
-	l.push(l.nursery, entry{fn: fn, ticket: ticket, stamp: l.sampler.stamp(m.rt, m.coarse > 0)})
+	l.push(l.children, entry{fn: fn, ticket: ticket, stamp: l.sampler.stamp(m.rt, m.coarse > 0)})
 	p.mu.Unlock()
 	if m.rt.wantsWake() {
-		l.group.announce()
+		l.group.wakeForWork()
 	}
 	return ticket
 }
 
-// Reclaim takes back the child that Spawn queued, if it is still the newest
+// TakeBack takes back the child that Spawn queued, if it is still the newest
 // here, so that t can call its function instead of waiting for it.
-func (t *Task) Reclaim(ticket Ticket) bool {
+func (t *Task) TakeBack(ticket Ticket) bool {
 	t.Point(OpJoin)
 	l := t.lane
 	l.p.mu.Lock()
-	ring := l.nursery
+	ring := l.children
 	found := ring.Len() > 0 && ring.Newest().ticket == ticket && ring.Newest().task == nil
 	if found {
 		ring.PopNewest()
@@ -44,6 +44,13 @@ func (t *Task) Reclaim(ticket Ticket) bool {
 // Alone reports whether a thief would find nothing to take near t, the caller.
 func (t *Task) Alone() bool { return !t.lane.othersWait() }
 
+// Procs returns the number of processors in t's runtime.
+func (t *Task) Procs() int { return int(t.rt.procs.Load()) }
+
+// FineGrained reports whether the scheduling points on t's machine have lately come as fast
+// as the scheduler cares to count. t is the caller.
+func (t *Task) FineGrained() bool { return t.m.budgetGiven == maxBudget }
+
 // Start queues fn as a new task of g. t is the caller, and may be nil. Unless
 // accepted is set, g refuses if it is closed, or if the runtime is closing and
 // t is not one of its own.
@@ -55,7 +62,7 @@ func (g *Group) Start(t *Task, fn func(), accepted bool) error {
 		return ErrClosed
 	}
 	t.m.enqueue(g, entry{fn: fn}, cause{trace.Spawn, t.ticket})
-	g.announce()
+	g.wakeForWork()
 	return nil
 }
 

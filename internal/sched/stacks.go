@@ -15,9 +15,9 @@ type stackPool struct {
 	unused int     // how many at the front have not been needed since the last trim
 	spent  []*Task // unusable, after a panic or Goexit
 
-	spare  atomics.Word  // len(idle), for those who do not hold mu
-	wasted atomics.Word  // len(spent), likewise
-	live   atomics.Int64 // every stack, in use or not
+	idleCount  atomics.Word  // len(idle), for those who do not hold mu
+	spentCount atomics.Word  // len(spent), likewise
+	live       atomics.Int64 // every stack, in use or not
 }
 
 // stackFor returns the stack to switch to in order to run e, or nil if that
@@ -33,7 +33,7 @@ func (p *processor) stackFor(e entry) *Task {
 }
 
 func (p *processor) takeStack() *Task {
-	if pool := &p.rt.stacks; len(p.stacks) == 0 && pool.spare.Load() > 0 {
+	if pool := &p.rt.stacks; len(p.stacks) == 0 && pool.idleCount.Load() > 0 {
 		p.stacks = pool.take(p.stacks, localStacks/2)
 	}
 	last := len(p.stacks) - 1
@@ -79,8 +79,8 @@ func (p *processor) addStack() {
 
 func (s *stackPool) unlock() {
 	s.unused = min(s.unused, len(s.idle))
-	s.spare.Publish(int32(len(s.idle)))
-	s.wasted.Publish(int32(len(s.spent)))
+	s.idleCount.Publish(int32(len(s.idle)))
+	s.spentCount.Publish(int32(len(s.spent)))
 	s.mu.Unlock()
 }
 

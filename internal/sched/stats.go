@@ -41,6 +41,14 @@ func (u *Usage) add(v Usage) {
 	u.Delays.Merge(&v.Delays)
 }
 
+// subtract undoes add, for a group that has no tasks.
+func (u *Usage) subtract(v Usage) {
+	u.Counts.add(Counts{-v.Spawned, -v.Completed, -v.Switches, -v.Steals, -v.Stolen, -v.Spills, -v.Handoffs, -v.Migrations, -v.Ran})
+	u.Locks -= v.Locks
+	u.LockWait -= v.LockWait
+	u.Delays.Remove(&v.Delays)
+}
+
 // addLane needs the lane's lock.
 func (u *Usage) addLane(l *lane) {
 	u.Counts.add(l.counts)
@@ -106,6 +114,7 @@ type Stats struct {
 
 // Stats returns the runtime's totals.
 func (rt *Runtime) Stats() Stats {
+	rt.followGOMAXPROCS() // the monitor of an idle runtime is asleep
 	rt.groups.mu.Lock()
 	s := Stats{Usage: rt.groups.usage(), Stalls: rt.stalls.Load(), Stacks: int(rt.stacks.live.Load())}
 	rt.groups.mu.Unlock()
@@ -117,7 +126,7 @@ func (rt *Runtime) Stats() Stats {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	s.addLock(&rt.mu)
-	s.Procs, s.IdleProcs = int(rt.want.Load()), len(rt.idleProcs)
+	s.Procs, s.IdleProcs = int(rt.procs.Load()), len(rt.idleProcs)
 	s.Machines, s.Sleeping, s.Blocked = rt.machines, len(rt.idleMachines), len(rt.detached.machines)
 	s.Spinning = min(int(rt.spinning.Load()), rt.heldProcs) // wake counts one before it has a processor
 	if rt.watcher.available() {

@@ -12,59 +12,64 @@ func (m *machine) steal() (e entry) {
 	}
 	lanes := own.group.allLanes()
 	start := m.choose(len(lanes))
-	for i := range lanes {
-		if victim := lanes[(start+i)%len(lanes)]; victim != own && victim != m.patience.spared() && m.rob(victim) {
-			return m.keepLoot(victim, trace.FromQueue)
+	for i := 0; i < len(lanes) && e.ticket == 0; i++ {
+		if victim := lanes[(start+i)%len(lanes)]; victim != own && victim != m.stealBackoff.avoided() {
+			m.grab(victim)
+			e = m.takeStolen(victim, trace.FromQueue)
 		}
 	}
 	return e
 }
 
-// rob moves the victim's oldest tasks to m.loot. Nobody holds two processors'
-// locks, so for a moment those tasks are in no queue; the thief announces them.
-func (m *machine) rob(victim *lane) bool {
+// grab moves the victim's oldest tasks, if it has any, to m.stolen. Nobody holds two
+// processors' locks, so for a moment those tasks are in no queue, and another machine may
+// go to sleep for want of them. That is why a thief owes a wake.
+func (m *machine) grab(victim *lane) {
 	if victim.size.Load() == 0 {
-		return false
+		return
 	}
 	victim.p.mu.Lock()
 	if queued := victim.len(); queued > 0 {
-		m.victimHad = queued
+		m.victimLen = queued
 		for range m.rt.cfg.StealAmount(queued) {
-			m.loot = append(m.loot, victim.popOldest())
+			m.stolen = append(m.stolen, victim.popOldest())
 		}
 		victim.size.Publish(int32(victim.len()))
 	}
 	victim.p.mu.Unlock()
-	return len(m.loot) > 0
 }
 
-// keepLoot queues all of m.loot but the first task, which it returns to be run.
-func (m *machine) keepLoot(victim *lane, how trace.Theft) (first entry) {
-	if len(m.loot) > 0 {
-		first = m.loot[0]
-		m.patience.took(victim, m.p.now)
-		m.queueLoot(victim, how, 1)
+// takeStolen returns the first of m.stolen, if any, to be run, and queues the rest.
+func (m *machine) takeStolen(victim *lane, how trace.Theft) (first entry) {
+	if len(m.stolen) > 0 {
+		first = m.stolen[0]
+		m.stealBackoff.took(victim, m.p.now)
+		m.queueStolen(victim, how, 1)
 	}
 	return first
 }
 
-func (m *machine) queueLoot(victim *lane, how trace.Theft, kept int) {
+// queueStolen empties m.stolen into m's lane, but for the first few, which m has kept.
+func (m *machine) queueStolen(victim *lane, how trace.Theft, kept int) {
+	if len(m.stolen) == 0 {
+		return
+	}
 	p := m.p
 	p.mu.Lock()
 	l := p.lane
 	l.counts.Steals++
-	l.counts.Stolen += uint64(len(m.loot))
+	l.counts.Stolen += uint64(len(m.stolen))
 	if p.trace != nil {
 		m.traceSteal(victim, how)
 	}
-	for _, e := range m.loot[kept:] {
+	for _, e := range m.stolen[kept:] {
 		l.push(&l.queue, e)
 	}
 	if kept > 0 {
 		p.slice = p.now
 	}
 	p.mu.Unlock()
-	clear(m.loot)
-	m.loot = m.loot[:0]
-	m.unannounced = true
+	clear(m.stolen)
+	m.stolen = m.stolen[:0]
+	m.owesWake = true
 }

@@ -56,7 +56,7 @@ func (rt *Runtime) logSummary(last *Stats) Stats {
 // queueLengths sums over the groups. local has each processor that is in use, and
 // any surplus one that still has tasks.
 func (rt *Runtime) queueLengths() (global int, local []int) {
-	local = make([]int, rt.want.Load())
+	local = make([]int, rt.procs.Load())
 	rt.groups.mu.Lock()
 	defer rt.groups.mu.Unlock()
 	for _, g := range rt.groups.all {

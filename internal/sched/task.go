@@ -14,36 +14,49 @@ import (
 // A Task is a stack and the task that has started on it. When that task ends,
 // the next one starts on the same stack, so a *Task names a task only while it
 // lives. A guest (guest.go) is a Task too, so that waiting has one form.
+//
+// Its fields are grouped by who may touch them. Those that a switch uses come first,
+// to share a cache line.
 type Task struct {
+	// Where it is. Whoever dispatches it writes these, under that processor's lock. The
+	// task reads them freely, and so does whoever has won the right to ready it.
 	m      *machine // where it runs or last ran; nil for a guest
 	lane   *lane    // what it was last taken from
-	runIn  *Group   // where it is queued: its group, except within NoYield
+	runIn  *Group   // where it is queued: its group, unless NoYield has changed that
 	ticket Ticket   // zero between tasks
 
-	// Spares holds waiters and the like from one wait to the next.
+	// Spares holds waiters and the like from one wait to the next. Only the task uses it.
 	Spares spare.Set
-	stack  engine.Stack
+	stack  engine.Stack // has rules of its own
 
-	rt             *Runtime
-	fn             func() // set from dispatch until it starts
-	group          *Group
-	outcome        atomics.Word // see Claim
-	pinned         atomics.Word // 1 while it is parked on its own thread
-	state          atomic.Int32
-	waitsOn        Op // guarded by p.mu, as are parkedAt and name
-	live           bool
+	// What it is. rt and guest are fixed; the others are written by the dispatch that starts it.
+	rt    *Runtime
+	guest *guest
+	fn    func() // until it starts
+	group *Group
+
+	// Its present wait. Anyone may touch these: they are atomic, or under the heap's lock.
+	outcome atomics.Word // see Claim
+	pinned  atomics.Word // 1 while it is parked on its own thread
+	state   atomic.Int32 // only for the checks in invariants.go
+	timer   timers.Timer[expirer]
+
+	// For dumps and traces. The task writes these under its processor's lock, and others
+	// read them under that.
+	parkedAt int64
+	name     *taskName
+	waitsOn  Op
+
+	// The task's own. Nobody else touches these, but for dispatch, which clears the times
+	// of a new task, and those who find it in a queue, who read preemptedAfter.
+	live           bool // it has started and not finished
 	noYield        bool
-	overdue        bool // it would have given way, but for noYield
+	owesYield      bool // it would have been preempted, but for noYield
 	ran            int64
-	borrowed       int64 // the part of ran that NoYield has yet to charge
-	parkedAt       int64
-	ranAtSlice     int64 // ran, when it last went to the back of the queue
-	preemptedAfter int64 // ran, while it is queued by preemption, and otherwise 0
-	name           *taskName
+	borrowed       int64  // the part of ran that NoYield has yet to charge to its group
+	ranAtSlice     int64  // ran, when it last went to the back of the queue
+	preemptedAfter int64  // ran, while it is queued by preemption, and otherwise 0
 	labels         *Group // whose profiler labels the stack carries
-	timer          timers.Timer[expirer]
-	guest          *guest
-
 	// Cleanup, if set, is closed when the task ends or the guest is released.
 	Cleanup interface{ Close(*Task) }
 }
@@ -56,12 +69,12 @@ func Current() *Task { return tasks.Get() }
 // Group returns the group that t belongs to. A guest has none.
 func (t *Task) Group() *Group { return t.group }
 
-// Serve is the body of a stack. It ends when the stack is woken with no task,
-// which only a retirement does.
+// Serve is the body of a stack: it runs one task after another. It returns when the
+// stack is woken with no task, which only a retirement does.
 func (t *Task) Serve() {
 	t.stack.Arrive()
 	tasks.Set(t)
-	defer t.abandon()
+	defer t.exitStack()
 	defer t.handlePanic()
 	for t.fn != nil {
 		fn := t.fn
@@ -70,7 +83,8 @@ func (t *Task) Serve() {
 			t.resetStack()
 		}
 		fn()
-		if leave := t.finish(true); leave != nil {
+		leave := t.finish(true)
+		if leave != nil {
 			leave()
 			t.stack.Arrive()
 		}
@@ -85,15 +99,17 @@ func (t *Task) resetStack() {
 	t.stack.Settle()
 }
 
-// abandon is the last thing that a stack does. If the task is still live, it has
+// exitStack is the last thing that a stack does. If the task is still live, it has
 // panicked or called Goexit. A Goexit cannot be cancelled and a coroutine must
 // not end unbidden, so the stack sleeps here until it is retired.
-func (t *Task) abandon() {
+func (t *Task) exitStack() {
 	if t.live {
-		if v := recover(); v != nil {
+		v := recover()
+		if v != nil {
 			crash(v)
 		}
-		if leave := t.finish(false); leave != nil {
+		leave := t.finish(false)
+		if leave != nil {
 			leave()
 			t.stack.Arrive()
 		}
@@ -115,7 +131,7 @@ func (t *Task) finish(reusable bool) engine.Switch {
 	p.mu.Lock()
 	t.complete()
 	if m.rt.kind != engine.Coroutine {
-		m.leaveWord()
+		m.leaveTask()
 		p.mu.Unlock()
 		m.rt.stacks.live.Add(-1)
 		t.stack.Exit(&m.base)
@@ -126,12 +142,14 @@ func (t *Task) finish(reusable bool) engine.Switch {
 		return t.toBase()
 	}
 	var e entry
-	if !m.burn() { // so p is still ours, and the clock can wait
-		if e = p.lane.pop(); e.fn != nil {
-			m.dispatch(t, e)
-			p.mu.Unlock()
-			return nil
-		}
+	slow := m.countDown()
+	if !slow { // so p is still ours, and the clock can wait
+		e = p.lane.pop()
+	}
+	if e.fn != nil { // a new task can start on this very stack
+		m.dispatch(t, e)
+		p.mu.Unlock()
+		return nil
 	}
 	p.keepStack(t)
 	return t.switchTo(e)
@@ -141,7 +159,8 @@ func (t *Task) finish(reusable bool) engine.Switch {
 func (t *Task) complete() {
 	t.lane.counts.Completed++
 	t.m.p.traceEnd(t)
-	if t.ticket = 0; t.name != nil {
+	t.ticket = 0
+	if t.name != nil {
 		t.name = nil
 	}
 }

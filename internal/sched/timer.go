@@ -31,7 +31,7 @@ func (m *machine) fireTimers(h *timers.Heap[expirer], by int64) bool {
 	}
 	clear(m.expired)
 	m.expired = m.expired[:0]
-	m.unannounced = true
+	m.owesWake = true
 	return true
 }
 
@@ -55,7 +55,7 @@ func (rt *Runtime) earliestTimer() int64 {
 	return when
 }
 
-// deliver queues e for g from the scheduler. The caller owes a rouse.
+// deliver queues e for g from the scheduler. The caller owes a wake.
 func (m *machine) deliver(g *Group, e entry, why trace.Kind) {
 	m.enqueue(g, e, cause{kind: why})
 	g.list()
@@ -108,12 +108,12 @@ func (c *Callback) Arm(t *Task, when int64) {
 		if rt := c.Group.rt; t != nil && t.group.rt == rt {
 			p := t.m.p
 			p.timers.Add(&c.timer, when)
-			if t.m.alarm.Load() == ringing { // p may have gone idle without seeing it
-				rt.rouse()
+			if t.m.interrupt.Load() == raised { // p may have been handed off, and gone idle without seeing the timer
+				rt.wakeIfNeeded()
 			}
 			return
 		} else if rt.timers.Add(&c.timer, when) {
-			rt.rouse()
+			rt.wakeIfNeeded()
 			return
 		}
 	}
@@ -122,10 +122,18 @@ func (c *Callback) Arm(t *Task, when int64) {
 
 func (c *Callback) armNative(when int64) {
 	if left := time.Duration(when - realNow()); c.native == nil {
-		c.native = time.AfterFunc(left, c.Fn)
+		c.native = time.AfterFunc(left, c.callNatively)
 	} else {
 		c.native.Reset(left)
 	}
+}
+
+// callNatively keeps the group's panic handler, though the group's runtime has stopped.
+func (c *Callback) callNatively() {
+	if g := c.Group; g != nil && g.OnPanic != nil {
+		defer func() { g.handle(recover()) }()
+	}
+	c.Fn()
 }
 
 // Disarm cancels c and reports whether it was pending.

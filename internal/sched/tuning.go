@@ -32,19 +32,19 @@ const (
 	// timeSlice is how long a task, with those that it wakes, may keep
 	// others waiting. Guessed: a fifth of Go's, since a switch costs less.
 	timeSlice = 2 * millisecond
-	// familySlice replaces it while the task's own children are among those
+	// childSlice replaces it while the task's own children are among those
 	// waiting. Measured: each slice that ends in a tree of tasks leaves a branch
 	// half done, whose stacks the collector must scan.
-	familySlice = 10 * millisecond
-	// seniority, maxSlice and maxSeniors govern slices among long computations;
-	// see slice.go. Measured: gzip takes a millisecond to refill its caches.
-	seniority  = 4
-	maxSlice   = 50 * millisecond
-	maxSeniors = 1024
-	// clockInterval is the aim for the time between clock reads, and maxStride
+	childSlice = 10 * millisecond
+	// sliceGrowth, maxSlice and maxSliceScan govern slices among long computations;
+	// see preempt.go. Measured: gzip takes a millisecond to refill its caches.
+	sliceGrowth  = 4
+	maxSlice     = 50 * millisecond
+	maxSliceScan = 1024
+	// clockInterval is the aim for the time between clock reads, and maxBudget
 	// bounds the operations between them. Measured: a read costs ten operations.
 	clockInterval = 20 * microsecond
-	maxStride     = 128
+	maxBudget     = 128
 	// yieldInterval is how often a busy processor lets Go look at the network.
 	// Measured: a yield takes a few microseconds.
 	yieldInterval = 200 * microsecond
@@ -74,16 +74,16 @@ const (
 	// nextSlotGrace is how long a task must sit in a next slot before a thief may
 	// take it. Measured; Go waits 3 µs.
 	nextSlotGrace = 1 * microsecond
-	// A haul is worth stealing if it lasts for goodHaul, or for stealCost and more
+	// A steal pays if its work lasts for worthwhileSteal, or for stealCost and more
 	// than fineOp for each scheduling point in it. Measured.
-	goodHaul  = 400 * microsecond
-	stealCost = 6 * microsecond
-	fineOp    = 500
-	// After one that is not, the thief waits from patienceStep to maxPatience, and
-	// checks every pulseInterval that its victim is still fine-grained. Measured.
-	pulseInterval = 2 * clockInterval
-	patienceStep  = 8 * microsecond
-	maxPatience   = 512 * microsecond
+	worthwhileSteal = 400 * microsecond
+	stealCost       = 6 * microsecond
+	fineOp          = 500
+	// After one that does not, the thief waits from minStealBackoff to maxStealBackoff, and
+	// checks every backoffCheck that its victim is still fine-grained. Measured.
+	backoffCheck    = 2 * clockInterval
+	minStealBackoff = 8 * microsecond
+	maxStealBackoff = 512 * microsecond
 )
 
 // The monitor and hand-off.
@@ -106,6 +106,10 @@ const (
 	DefaultStallAfter = time.Second
 	stallLogInterval  = 5000 * millisecond
 )
+
+// unwindTimeout bounds how long a goroutine that is woken by a panicking task waits to see
+// what becomes of the panic. Guessed: longer than a busy kernel keeps a thread waiting.
+const unwindTimeout = 100 * millisecond
 
 // Idle stacks and machines.
 const (
@@ -142,4 +146,8 @@ const (
 	tracedEvents = 1 << 19
 	// traceFlushInterval bounds what a sudden exit loses. Guessed.
 	traceFlushInterval = 5 * time.Millisecond
+	// Writing a trace ahead of that may take catchUpCredit of a program's time, and then one
+	// part in catchUpShare. Guessed.
+	catchUpCredit = 200 * millisecond
+	catchUpShare  = 20
 )

@@ -11,15 +11,15 @@ import (
 // others sleep until they are given a processor.
 //
 // Setting a timer does not disturb it: the setter holds a processor, and fires
-// the timer itself, or rouses when it gives the processor up. If it does
-// neither, the monitor rouses for it.
+// the timer itself, or calls wakeIfNeeded when it gives the processor up. If it does
+// neither, the monitor calls that for it.
 type watcher struct {
 	present  atomics.Bool  // written under rt.mu
 	until    atomics.Int64 // likewise; Never if it has no deadline or is absent
 	polling  atomics.Bool  // it is asleep in the poller
 	nextPoll atomics.Int64 // see pollIfDue
-	gift     *processor    // it has been chosen by wake; guarded by rt.mu
-	kick     chan struct{}
+	given    *processor    // by wake, which has chosen it; guarded by rt.mu
+	wake     chan struct{}
 
 	// These belong to the machine that is watching.
 	timer *time.Timer
@@ -30,13 +30,13 @@ func (w *watcher) init() {
 	w.until.Store(timers.Never)
 	w.timer = time.NewTimer(timers.Never)
 	w.timer.Stop()
-	w.kick = make(chan struct{}, 1)
+	w.wake = make(chan struct{}, 1)
 }
 
-func (w *watcher) available() bool { return w.present.Load() && w.gift == nil }
+func (w *watcher) available() bool { return w.present.Load() && w.given == nil }
 
 // wait is the one way that a machine sleeps until a deadline. It returns then, on
-// an interrupt, with ready sockets, or sometimes for no reason.
+// wakeWatcher, with ready sockets, or sometimes for no reason.
 func (rt *Runtime) wait(deadline int64) []socketEvent {
 	w := &rt.watcher
 	left := time.Duration(deadline - rt.now())
@@ -49,27 +49,27 @@ func (rt *Runtime) wait(deadline int64) []socketEvent {
 		return pl.Wait(left, w.batch)
 	}
 	if deadline == timers.Never {
-		atomics.Receive(w.kick)
+		atomics.Receive(w.wake)
 		return nil
 	}
 	w.timer.Reset(left)
 	defer w.timer.Stop()
 	select {
 	case <-w.timer.C:
-	case <-w.kick:
+	case <-w.wake:
 	}
 	return nil
 }
 
-func (rt *Runtime) interruptWatcher() {
+func (rt *Runtime) wakeWatcher() {
 	if pl := rt.poller.Load(); pl != nil {
-		pl.Interrupt()
+		pl.Wake()
 	} else {
-		rt.watcher.kickChannel()
+		rt.watcher.wakeChannel()
 	}
 }
 
-func (w *watcher) kickChannel() { atomics.TrySend(w.kick, struct{}{}) }
+func (w *watcher) wakeChannel() { atomics.TrySend(w.wake, struct{}{}) }
 
 // startWatch makes the caller the watcher, unless there is one. It needs rt.mu.
 func (rt *Runtime) startWatch() bool {
@@ -80,9 +80,9 @@ func (rt *Runtime) startWatch() bool {
 	return true
 }
 
-// coverWaits makes the watcher wake for the earliest timer. It returns false if
+// watchWaits makes the watcher wake for the earliest timer. It returns false if
 // there are timers or sockets to watch, and no watcher.
-func (rt *Runtime) coverWaits() bool {
+func (rt *Runtime) watchWaits() bool {
 	w, when := &rt.watcher, rt.earliestTimer()
 	if when >= w.until.Load() {
 		return w.present.Load() || !rt.hasSockets()
@@ -93,8 +93,9 @@ func (rt *Runtime) coverWaits() bool {
 	if sooner {
 		w.until.Store(when)
 	}
-	if rt.mu.Unlock(); sooner {
-		rt.interruptWatcher()
+	rt.mu.Unlock()
+	if sooner {
+		rt.wakeWatcher()
 	}
 	return present
 }
@@ -109,20 +110,21 @@ func (m *machine) watch() *processor {
 		clear(events)
 		now := rt.now()
 		rt.mu.Lock()
-		if w.gift != nil || rt.stopped || len(m.events) > 0 || now >= w.until.Load() {
+		if w.given != nil || rt.stopped || len(m.events) > 0 || now >= w.until.Load() {
 			break
 		}
 		rt.mu.Unlock()
 	}
-	p, stopped := w.gift, rt.stopped
-	w.gift = nil
+	p, stopped := w.given, rt.stopped
+	w.given = nil
 	w.present.Store(false)
 	w.until.Store(timers.Never)
 	if p == nil {
-		if p = rt.takeIdleProc(m.p); p != nil {
+		p = rt.takeIdleProc(m.p)
+		if p != nil {
 			rt.spinning.Add(1)
 		} else if !stopped {
-			rt.enlist(m)
+			rt.putIdleMachine(m)
 		}
 	}
 	rt.mu.Unlock()
@@ -130,7 +132,8 @@ func (m *machine) watch() *processor {
 		return p
 	}
 	ReadyFromOutside(m.events)
-	if m.events = m.events[:0]; stopped {
+	m.events = m.events[:0]
+	if stopped {
 		return nil
 	}
 	return atomics.Receive(m.wake)

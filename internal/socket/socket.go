@@ -225,7 +225,7 @@ func (s *Socket) bind(t *sched.Task, which Side) (err error) {
 		want, token = netpoll.Readable|netpoll.Writable, other.token
 	}
 	if token, err = pl.Watch(s.FD(), token, want, s); err != nil {
-		pl.Interrupt() // the guests' poller may now have nothing to wait for
+		pl.Wake() // the guests' poller may now have nothing to wait for
 		return err
 	}
 	s.homes[which] = home{pl, token}
@@ -245,6 +245,6 @@ func (s *Socket) leaveHome(which Side) {
 		want = netpoll.Readable << (1 - which)
 	}
 	if _, err := h.poller.Watch(s.FD(), h.token, want, s); !errors.Is(err, os.ErrClosed) && h.poller.Watched() == 0 {
-		h.poller.Interrupt() // so that the guests' poller can end
+		h.poller.Wake() // so that the guests' poller can end
 	}
 }

@@ -5,7 +5,8 @@
 // The fast engine leans on three things that Go does not promise: that any
 // goroutine may resume an iter.Pull (seat.go), that a goroutine's address is a
 // stable key (registry.go), and that its status can be read (peek.go). Each is
-// checked once, at start-up (calibrate.go). The portable engine does the same
+// checked once, at start-up (calibrate.go). Where it can, it also finds who is pulling
+// an iterator (pull.go). The portable engine does the same
 // jobs with goroutines, channels and runtime.Stack.
 package engine
 

@@ -31,3 +31,19 @@ next:
 
 done:
 	RET
+
+// func peek(address uintptr) uintptr
+TEXT ·peek(SB), NOSPLIT, $0-16
+	MOVQ address+0(FP), AX
+	MOVQ (AX), AX
+	MOVQ AX, ret+8(FP)
+	RET
+
+// func belowTop(distance uintptr) uintptr
+TEXT ·belowTop(SB), NOSPLIT, $0-16
+	MOVQ (TLS), AX
+	MOVQ 8(AX), AX
+	SUBQ distance+0(FP), AX
+	MOVQ (AX), AX
+	MOVQ AX, ret+8(FP)
+	RET

@@ -29,3 +29,19 @@ next:
 
 done:
 	RET
+
+// func peek(address uintptr) uintptr
+TEXT ·peek(SB), NOSPLIT, $0-16
+	MOVD address+0(FP), R0
+	LDAR (R0), R0
+	MOVD R0, ret+8(FP)
+	RET
+
+// func belowTop(distance uintptr) uintptr
+TEXT ·belowTop(SB), NOSPLIT, $0-16
+	MOVD 8(g), R0
+	MOVD distance+0(FP), R1
+	SUB  R1, R0
+	MOVD (R0), R0
+	MOVD R0, ret+8(FP)
+	RET

@@ -53,7 +53,7 @@ func TestBlockedTaskHandsOffItsProcessor(t *testing.T) {
 		"iter.Pull": func(*testing.T) (func(), func()) {
 			c := gmp.NewChan[int](0)
 			return func() {
-				next, stop := iter.Pull(c.All())
+				next, stop := iter.Pull(func(func(int) bool) { c.Recv() })
 				defer stop()
 				next()
 			}, c.Close

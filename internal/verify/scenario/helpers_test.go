@@ -16,8 +16,8 @@ import (
 	"github.com/gmp/gmp/internal/sched/race"
 )
 
-// patience bounds every wait. It only decides how soon a hang is reported.
-const patience = time.Minute
+// hangTimeout bounds every wait. It only decides how soon a hang is reported.
+const hangTimeout = time.Minute
 
 // newRuntime returns a runtime that must drain when the test ends.
 func newRuntime(t testing.TB, config gmp.Config) *gmp.Runtime {
@@ -30,7 +30,7 @@ func newRuntime(t testing.TB, config gmp.Config) *gmp.Runtime {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), patience)
+		ctx, cancel := context.WithTimeout(context.Background(), hangTimeout)
 		defer cancel()
 		if err := rt.Shutdown(ctx); err != nil {
 			t.Error(err)
@@ -92,7 +92,7 @@ func run(t testing.TB, rt *gmp.Runtime, f func()) {
 // eventually waits until cond holds. It is for ordinary goroutines.
 func eventually(t testing.TB, what string, cond func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(hangTimeout)
 	for tries := 0; !cond(); tries++ {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
@@ -157,7 +157,7 @@ func inChild(t *testing.T, f func()) (string, error) {
 		}
 		os.Exit(0)
 	}
-	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout="+(2*patience).String())
+	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout="+(2*hangTimeout).String())
 	cmd.Args = append(cmd.Args, fmt.Sprint("-test.short=", testing.Short()))
 	cmd.Env = append(os.Environ(), variable+"="+t.Name())
 	out, err := cmd.CombinedOutput()

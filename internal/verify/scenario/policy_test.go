@@ -65,7 +65,7 @@ func TestKernelThreadsFailsClearlyPastMaxMachines(t *testing.T) {
 		for range 21 {
 			start(t, rt, func() { gmp.Sleep(time.Hour) })
 		}
-		time.Sleep(patience)
+		time.Sleep(hangTimeout)
 	})
 	if err == nil || !strings.Contains(out, "kernel-threads policy needs a thread") || !strings.Contains(out, "MaxMachines is 20") {
 		t.Fatal(err, out)

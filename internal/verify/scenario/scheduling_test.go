@@ -26,7 +26,7 @@ func eachModern(t *testing.T, procs int, test func(*testing.T, *gmp.Runtime)) {
 
 // busyUntil keeps the caller's processor, with no scheduling point, until cond holds.
 func busyUntil(t testing.TB, cond func() bool) {
-	for deadline := time.Now().Add(patience); !cond(); runtime.Gosched() {
+	for deadline := time.Now().Add(hangTimeout); !cond(); runtime.Gosched() {
 		if time.Now().After(deadline) {
 			t.Error("gave up a busy wait")
 			return

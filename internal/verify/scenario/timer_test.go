@@ -298,7 +298,7 @@ func TestPendingTimersOutliveShutdownWithoutDelayingIt(t *testing.T) {
 			distant = gmp.AfterFunc(time.Hour, func() { calls.Send(0) })
 			gmp.AfterFunc(5*shortWait, func() { calls.Send(0) })
 		})
-		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		ctx, cancel := context.WithTimeout(t.Context(), hangTimeout)
 		defer cancel()
 		expectEqual(t, "Shutdown", rt.Shutdown(ctx), nil)
 		ticker.C.Recv()

@@ -11,7 +11,7 @@ import (
 type globalQueue struct {
 	mu      sharedLock
 	entries runq.Chain[entry]
-	tickets ticketRoll
+	tickets ticketSource
 	sampler sampler
 	spawned uint64
 	size    atomics.Word // entries.Len(), for those who do not hold mu
@@ -56,7 +56,7 @@ func (g *Group) inject(e entry, why cause, refusable bool) error {
 	e.stamp = q.sampler.stamp(rt, timed)
 	q.entries.Push(e)
 	q.unlock()
-	g.announce()
+	g.wakeForWork()
 	return nil
 }
 
@@ -73,14 +73,15 @@ func (l *lane) spill() {
 	l.counts.Spills++
 }
 
-// refill moves this processor's share of the global queue to the back of l, and
-// reports whether there was any. It takes at least one task even if l is full,
-// so that the global queue cannot starve.
-func (l *lane) refill() bool {
-	return l.group.global.size.Load() > 0 && l.fetch()
+// refill moves this processor's share of the global queue to the back of l. It takes
+// at least one task even if l is full, so that the global queue cannot starve.
+func (l *lane) refill() {
+	if l.group.global.size.Load() > 0 {
+		l.fetch()
+	}
 }
 
-func (l *lane) fetch() bool {
+func (l *lane) fetch() {
 	if l.len() >= l.capacity && l.capacity > 0 {
 		l.spill()
 	}
@@ -88,12 +89,11 @@ func (l *lane) fetch() bool {
 	room := max(1, (l.capacity-l.len())/2)
 	q.mu.Lock()
 	queued := q.entries.Len()
-	n := min(queued, queued/int(l.p.rt.want.Load())+1, room, globalBatch)
+	n := min(queued, queued/int(l.p.rt.procs.Load())+1, room, globalBatch)
 	l.p.traceBatch(trace.Fetch, n)
 	for range n {
 		l.queue.Push(l.traceMove(q.entries.Pop(), trace.Queue))
 	}
 	q.unlock()
 	l.size.Publish(int32(l.len()))
-	return n > 0
 }

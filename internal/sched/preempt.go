@@ -1,18 +1,21 @@
 package sched
 
-import "github.com/gmp/gmp/internal/observe/trace"
+import (
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
+)
 
 // A time slice begins when a task is taken from the local queue, and is shared
 // with the tasks that it wakes and spawns. It lasts for timeSlice, or longer if
 // only these are waiting:
 //
-//   - its own children, for up to familySlice;
+//   - its own children, for up to childSlice;
 //   - tasks that were themselves preempted. Long computations lose their caches
 //     at each switch and gain nothing from quick turns, so the slice may last
-//     seniority times as long as the least served of them has run already.
+//     sliceGrowth times as long as the least served of them has run already.
 
-// sliceIsOver also ends the slice if it is. m is in the scheduler.
-func (p *processor) sliceIsOver(now int64) bool {
+// endSliceIfOver reports whether it was. The caller is p's owner, in the scheduler.
+func (p *processor) endSliceIfOver(now int64) bool {
 	l := p.lane
 	used := now - p.slice
 	if used < timeSlice || now < p.nextSliceCheck || !l.othersWait() {
@@ -28,20 +31,23 @@ func (p *processor) sliceIsOver(now int64) bool {
 	return true
 }
 
+// longestSlice applies those rules to what is queued. It needs p.mu.
 func (l *lane) longestSlice() int64 {
 	if l.fresh.Len() > 0 {
-		return familySlice
+		return childSlice
 	}
 	longest, looked := int64(maxSlice), 0
 	consider := func(e entry) bool {
-		if looked++; e.task == nil || looked > maxSeniors {
+		looked++
+		if e.task == nil || looked > maxSliceScan {
 			longest = 0
 		} else {
-			longest = min(longest, seniority*e.task.preemptedAfter)
+			longest = min(longest, sliceGrowth*e.task.preemptedAfter)
 		}
 		return longest > timeSlice
 	}
-	if l.queue.All(consider); longest > timeSlice {
+	l.queue.All(consider)
+	if longest > timeSlice {
 		q := &l.group.global
 		q.mu.Lock()
 		q.entries.All(consider)
@@ -50,10 +56,10 @@ func (l *lane) longestSlice() int64 {
 	return max(longest, timeSlice)
 }
 
-// giveWay preempts t, which is in the scheduler. After a whole slice it goes to
+// preempt queues and parks t, the caller, which is in the scheduler. After a whole slice it goes to
 // the global queue, which evens out the processors' loads. If only its group's
 // turn is over, it stays first in line.
-func (t *Task) giveWay(sliceOver bool) {
+func (t *Task) preempt(sliceOver bool) {
 	m, g := t.m, t.runIn
 	p := m.p
 	t.step(eventReady)
@@ -61,7 +67,7 @@ func (t *Task) giveWay(sliceOver bool) {
 	e, why := t.entry(), cause{kind: trace.Preempt}
 	p.mu.Lock()
 	l := p.laneOf(g)
-	if sliceOver = sliceOver || l.capacity == 0 || t.ran-t.ranAtSlice >= l.longestSlice(); sliceOver {
+	if sliceOver || l.capacity == 0 || t.ran-t.ranAtSlice >= l.longestSlice() {
 		t.ranAtSlice = t.ran
 		l.traceQueued(why, e.ticket, trace.Global)
 		p.mu.Unlock()
@@ -74,11 +80,12 @@ func (t *Task) giveWay(sliceOver bool) {
 		p.mu.Unlock()
 		g.list()
 	}
-	m.unannounced = true
+	m.owesWake = true
 	t.step(eventPark)
 	p.mu.Lock()
-	if t.waitsOn = OpYield; t.stack.Pinned() {
-		p.running = t
+	t.waitsOn = OpYield
+	if t.stack.Pinned() {
+		p.running = t // as the hand-off in parkPinned expects
 		p.mu.Unlock()
 		t.parkPinned()()
 	} else {
@@ -99,7 +106,7 @@ func (t *Task) Requeue() bool {
 	p.mu.Lock()
 	if p.owner != m {
 		p.mu.Unlock()
-		t.regain()
+		t.reacquire()
 		return false
 	}
 	l.endSlice()
@@ -114,6 +121,26 @@ func (t *Task) Requeue() bool {
 	l.traceQueued(cause{kind: trace.Yield}, t.ticket, trace.Queue)
 	l.push(&l.queue, t.entry())
 	p.mu.Unlock()
-	l.group.announce()
+	l.group.wakeForWork()
 	return true
+}
+
+// Overdue is set when some task has run for a tick without reading the clock. A loop
+// that cannot afford Enter on every turn tests it, and then calls Heed. It is only a
+// hint: a monitor that finds the task still overdue sets it again.
+var Overdue atomics.Bool
+
+// Heed is a scheduling point if the caller is the task that is overdue.
+func Heed() {
+	if t := Current(); t != nil && t.m.interrupt.Load() == raised {
+		clearOverdue()
+		t.Point(OpCheckpoint)
+	}
+}
+
+// clearOverdue leaves the cache line shared if it can.
+func clearOverdue() {
+	if Overdue.Load() {
+		Overdue.Store(false)
+	}
 }

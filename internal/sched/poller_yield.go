@@ -1,7 +1,6 @@
 package sched
 
 import (
-	"github.com/gmp/gmp/internal/netpoll"
 	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
@@ -15,10 +14,9 @@ import (
 //
 // Yields keep out of each other's way. When two overlap, one thread's poll can take
 // both, and the other thread sleeps; it may take a millisecond to get a core again.
-type courtesy struct {
+type pollerYield struct {
 	next      int64
 	postponed bool // once only, so that each thread gets its turn
-	yielder   netpoll.Yielder
 }
 
 // busyProcs counts the processors held in every runtime of the process.
@@ -27,28 +25,28 @@ var busyProcs atomics.Int32
 // lastYield is when any of them last began to yield.
 var lastYield atomics.Int64
 
-// yieldThread returns the time at which it is done. That time is nobody's. m is
+// yieldThread returns the time at which it is done. The yield is charged to no group. m is
 // in the scheduler.
 func (m *machine) yieldThread(now int64) int64 {
 	p, rt := m.p, m.rt
-	c := &p.courtesy
-	if now < c.next {
+	y := &p.pollerYield
+	if now < y.next {
 		return now
 	}
-	if !rt.cfg.PollerYield || busyProcs.Load() < rt.threads.Load() { // an idle thread polls by itself
-		c.next = now + yieldInterval
+	if !rt.cfg.PollerYield || busyProcs.Load() < rt.goMaxProcs.Load() { // an idle thread polls by itself
+		y.next = now + yieldInterval
 		return now
 	}
-	if now-lastYield.Load() < yieldSpacing && !c.postponed {
-		c.next, c.postponed = now+yieldSpacing, true
+	if now-lastYield.Load() < yieldSpacing && !y.postponed {
+		y.next, y.postponed = now+yieldSpacing, true
 		return now
 	}
-	c.postponed = false
+	y.postponed = false
 	lastYield.Store(now)
-	c.yielder.Yield()
+	rt.yielders.Yield()
 	after := rt.now()
 	took := after - now
-	c.next = after + max(yieldInterval, took)
+	y.next = after + max(yieldInterval, took)
 	p.mu.Lock()
 	p.now += took
 	p.slice += took

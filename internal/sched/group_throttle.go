@@ -19,13 +19,13 @@ func (g *Group) spend(ran, now int64) {
 		g.rt.tracer.Load().record(trace.Event{Kind: trace.Throttle, Aux: g.id, Arg: uint64(length)})
 		g.rt.timers.Add(&s.pause, now+int64(length))
 	}
-	g.updateBar()
+	g.updateAtLimit()
 }
 
 func (g *Group) claim() bool     { return true }
 func (g *Group) fire(m *machine) { g.resume(m.rt.now()) }
 
-// resume ends g's pause. The caller owes a rouse.
+// resume ends g's pause. The caller owes a wake.
 func (g *Group) resume(now int64) {
 	f, s := &g.rt.fair, &g.share
 	f.mu.Lock()
@@ -36,9 +36,9 @@ func (g *Group) resume(now int64) {
 		s.allowance += s.limits.MaxCPU * float64(max(now-s.earnedAt, 0))
 		s.earnedAt = max(now, s.earnedAt)
 	}
-	g.updateBar()
+	g.updateAtLimit()
 	if s.servers == 0 {
-		f.settle(g)
+		f.relist(g)
 	}
 }
 
@@ -57,15 +57,16 @@ func (g *Group) SetLimits(limits Limits) {
 	f, s := &g.rt.fair, &g.share
 	f.mu.Lock()
 	recapped := limits.MaxCPU != s.limits.MaxCPU
-	if s.limits = limits; recapped {
+	s.limits = limits
+	if recapped {
 		s.allowance = 0
 		g.capped.Store(limits.MaxCPU > 0)
 	}
-	g.updateBar()
-	interrupted := recapped && s.pause.Remove()
+	g.updateAtLimit()
+	wasPaused := recapped && s.pause.Remove()
 	f.unlock()
-	if interrupted {
+	if wasPaused {
 		g.resume(g.rt.now())
 	}
-	g.rt.rouse()
+	g.rt.wakeIfNeeded()
 }

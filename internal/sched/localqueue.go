@@ -21,16 +21,16 @@ type lane struct {
 	queue     runq.Ring[entry] // oldest first; each starts a new slice
 
 	// Thieves read these without the lock.
-	size     atomics.Word // of fresh and queue
-	nextSeq  atomics.Word // odd while the next slot is full
-	attended atomics.Word // 1 while its processor is taking from it
+	size    atomics.Word // of fresh and queue
+	nextSeq atomics.Word // odd while the next slot is full
+	served  atomics.Word // 1 while its processor is taking from it
 
-	nursery  *runq.Ring[entry] // where children go: fresh, or under a classic policy queue
+	children *runq.Ring[entry] // where children go: fresh, or under a classic policy queue
 	sampler  sampler
-	capacity int
+	capacity int // 0 if the policy has no local queues
 	p        *processor
 	group    *Group
-	nextFor  *Group // group, or noGroup if the policy has no next slot
+	nextFor  *Group // whose tasks may have the next slot: group, or under some policies noGroup
 	counts   Counts
 	delays   *histogram.Histogram
 	_        cacheLine
@@ -44,8 +44,9 @@ func newLane(p *processor, g *Group) *lane {
 	if cfg.NextSlot {
 		l.nextFor = g
 	}
-	if l.nursery = &l.queue; cfg.NewestFirst {
-		l.nursery = &l.fresh
+	l.children = &l.queue
+	if cfg.NewestFirst {
+		l.children = &l.fresh
 	}
 	return l
 }
@@ -78,11 +79,15 @@ func (l *lane) pop() (e entry) {
 		return l.takeNext()
 	case l.fresh.Len() > 0:
 		e = l.fresh.PopNewest()
-	case l.queue.Len() > 0 || l.refill():
+	default:
+		if l.queue.Len() == 0 {
+			l.refill()
+		}
+		if l.queue.Len() == 0 {
+			return e
+		}
 		e = l.queue.PopOldest()
 		l.p.slice = l.p.now
-	default:
-		return e
 	}
 	l.size.Publish(int32(l.len()))
 	return e
@@ -97,7 +102,8 @@ func (l *lane) popOldest() entry {
 	return l.fresh.PopOldest()
 }
 
-// endSlice takes away the head start of the running task's successors.
+// endSlice moves the tasks that shared the slice, in the next slot and in fresh, to the
+// back of the queue.
 func (l *lane) endSlice() {
 	l.demoteNext()
 	l.p.traceBatch(trace.Demote, l.fresh.Len())

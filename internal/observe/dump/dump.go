@@ -1,4 +1,5 @@
-package gmp
+// Package dump describes a runtime's tasks, for people to read.
+package dump
 
 import (
 	"bufio"
@@ -11,16 +12,14 @@ import (
 	"github.com/gmp/gmp/internal/sched"
 )
 
-// Dump writes every live task to w, for people to read: its name, group and
-// state, what it waits for and for how long, and its stack. The format may change.
-//
-// Like [runtime.Stack] of all goroutines, it stops the whole process while it
-// takes the stacks, but not while it writes. Those past the first 64 MiB are left out.
-func (rt *Runtime) Dump(w io.Writer) error {
-	if w == nil {
-		panic("gmp: Dump to a nil writer")
-	}
-	tasks := rt.sched.Tasks()
+// A Backlog is a group's accepted jobs that are not tasks yet.
+type Backlog struct {
+	Group string
+	Jobs  int
+}
+
+// Write writes a heading, and then each task with its stack.
+func Write(w io.Writer, tasks []sched.TaskInfo, backlogs []Backlog) error {
 	count := map[sched.TaskState]int{}
 	for i := range tasks {
 		count[tasks[i].State]++
@@ -28,14 +27,13 @@ func (rt *Runtime) Dump(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "tasks: %d (%d running, %d queued, %d parked, %d blocked)\n",
 		len(tasks), count[sched.Running], count[sched.Queued], count[sched.Parked], count[sched.Blocked])
-	for _, g := range rt.Groups() {
-		if n := g.jobsWithoutPlace(); n > 0 {
-			fmt.Fprintf(out, "jobs waiting for MaxActive in group %q: %d\n", g.sched.Name, n)
-		}
+	for _, b := range backlogs {
+		fmt.Fprintf(out, "jobs waiting for MaxActive in group %q: %d\n", b.Group, b.Jobs)
 	}
 	for i := range tasks {
 		t := &tasks[i]
-		if fmt.Fprintf(out, "\ntask %d", t.ID); t.Name != "" {
+		fmt.Fprintf(out, "\ntask %d", t.ID)
+		if t.Name != "" {
 			fmt.Fprintf(out, " %q", t.Name)
 		}
 		if _, err := fmt.Fprintf(out, " in group %q: %s\n%s\n", t.Group, describeState(t), describeStack(t)); err != nil {
@@ -43,13 +41,6 @@ func (rt *Runtime) Dump(w io.Writer) error {
 		}
 	}
 	return out.Flush()
-}
-
-// jobsWithoutPlace counts the accepted jobs that are not tasks yet.
-func (g *Group) jobsWithoutPlace() int {
-	g.object.Lock()
-	defer g.object.Unlock()
-	return g.jobs.queued
 }
 
 func describeState(t *sched.TaskInfo) string {

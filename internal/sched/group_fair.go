@@ -70,13 +70,13 @@ func (f *fairQueue) list(g *Group) {
 	f.mu.Lock()
 	defer f.unlock()
 	if !g.listed.Load() {
-		f.settle(g)
+		f.relist(g)
 	}
 }
 
-// settle finds the place for a group that is neither served nor paused. As in
+// relist finds the place for a group that is neither served nor paused. As in
 // idle.go, clearing listed is Withdraw and hasWork is Recheck.
-func (f *fairQueue) settle(g *Group) {
+func (f *fairQueue) relist(g *Group) {
 	g.listed.Store(false)
 	if g.hasWork() {
 		g.listed.Store(true)
@@ -102,35 +102,35 @@ func (f *fairQueue) hasWork() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return len(f.waiting) > 0 ||
-		slices.ContainsFunc(f.served, func(g *Group) bool { return !g.barred.Load() && g.hasWork() })
+		slices.ContainsFunc(f.served, func(g *Group) bool { return !g.atLimit.Load() && g.hasWork() })
 }
 
 // pickGroup admits the caller to the group that it should serve, or returns nil.
-func (rt *Runtime) pickGroup(spared *lane) *Group {
+func (rt *Runtime) pickGroup(avoided *lane) *Group {
 	f := &rt.fair
 	if f.active.Load() == 0 {
-		if rt.root.showsWork(spared) {
+		if rt.root.showsWork(avoided) {
 			return rt.root
 		}
 		return nil
 	}
 	f.mu.Lock()
 	defer f.unlock()
-	g := f.neediest(rt.root, nil, spared)
+	g := f.leastServed(rt.root, nil, avoided)
 	if g != nil {
 		f.join(g)
 	}
 	return g
 }
 
-// neediest returns the group, other than except, with the least virtual time
+// leastServed returns the group, other than except, with the least virtual time
 // among those that could use another processor.
-func (f *fairQueue) neediest(root, except *Group, spared *lane) (best *Group) {
+func (f *fairQueue) leastServed(root, except *Group, avoided *lane) (best *Group) {
 	if len(f.waiting) > 0 {
 		best = f.waiting[0]
 	}
 	consider := func(g *Group) {
-		if g != except && (best == nil || g.share.vtime < best.share.vtime) && !g.barred.Load() && g.showsWork(spared) {
+		if g != except && (best == nil || g.share.vtime < best.share.vtime) && !g.atLimit.Load() && g.showsWork(avoided) {
 			best = g
 		}
 	}
@@ -149,7 +149,7 @@ func (f *fairQueue) admit(g *Group) bool {
 	}
 	f.mu.Lock()
 	defer f.unlock()
-	if g.barred.Load() {
+	if g.atLimit.Load() {
 		return false
 	}
 	f.join(g)
@@ -168,19 +168,20 @@ func (f *fairQueue) join(g *Group) {
 	if g == g.rt.root {
 		return
 	}
-	if s.servers++; s.servers == 1 {
+	s.servers++
+	if s.servers == 1 {
 		f.served = append(f.served, g)
 		g.listed.Store(true)
 	}
-	g.updateBar()
+	g.updateAtLimit()
 }
 
-func (g *Group) updateBar() {
+func (g *Group) updateAtLimit() {
 	s := &g.share
 	full := s.limits.MaxProcs > 0 && s.servers >= s.limits.MaxProcs
 	indebted := s.limits.MaxCPU > 0 && s.allowance < 0 && s.servers > 0 // its pause was cut short
-	if barred := s.pausedAt != 0 || full || indebted; g.barred.Load() != barred {
-		g.barred.Store(barred)
+	if atLimit := s.pausedAt != 0 || full || indebted; g.atLimit.Load() != atLimit {
+		g.atLimit.Store(atLimit)
 	}
 }
 
@@ -196,7 +197,7 @@ func (f *fairQueue) renew(g *Group, ran, now int64) bool {
 	if s.pausedAt != 0 || s.limits.MaxProcs > 0 && s.servers > s.limits.MaxProcs {
 		return false
 	}
-	if rival := f.neediest(g.rt.root, g, nil); rival != nil && rival.share.vtime < s.vtime {
+	if rival := f.leastServed(g.rt.root, g, nil); rival != nil && rival.share.vtime < s.vtime {
 		return false
 	}
 	f.floor = max(f.floor, s.vtime)
@@ -216,11 +217,11 @@ func (f *fairQueue) leave(g *Group, ran, now int64) {
 	}
 	s := &g.share
 	s.servers--
-	g.updateBar()
+	g.updateAtLimit()
 	if s.servers == 0 {
 		f.served = slices.DeleteFunc(f.served, func(served *Group) bool { return served == g })
 		if s.pausedAt == 0 {
-			f.settle(g)
+			f.relist(g)
 		}
 	}
 }

@@ -113,8 +113,8 @@ func (t *Task) whereabouts(now int64) TaskInfo {
 	m := t.m
 	asleep := t.stack.Asleep() || t.pinned.Load() != 0
 	switch {
-	case !asleep && m.absence.task == t:
-		return TaskInfo{State: Blocked, For: now - m.absence.since}
+	case !asleep && m.detachment.task == t:
+		return TaskInfo{State: Blocked, For: now - m.detachment.since}
 	case !asleep && t.stack.Status() != engine.Paused: // in the scheduler, and not borrowed by a retirement
 		return TaskInfo{State: Running, Proc: m.p.index}
 	case t.waitsOn == OpYield || t.waitsOn == OpBlock: // a machine has just taken it from a queue

@@ -38,7 +38,7 @@ func (l *lane) actual(place trace.Place) trace.Place {
 	if l.capacity == 0 {
 		return trace.Global
 	}
-	if place == trace.Fresh && l.nursery != &l.fresh {
+	if place == trace.Fresh && l.children != &l.fresh {
 		return trace.Queue
 	}
 	return place
@@ -59,12 +59,12 @@ func (p *processor) traceBatch(kind trace.Kind, tasks int) {
 }
 
 func (m *machine) traceSteal(victim *lane, how trace.Theft) {
-	e := trace.Event{Kind: trace.Steal, Arg: uint64(len(m.loot)), Aux: uint32(victim.p.index), Detail: how}
+	e := trace.Event{Kind: trace.Steal, Arg: uint64(len(m.stolen)), Aux: uint32(victim.p.index), Detail: how}
 	if how != trace.FromNext {
-		e.Task = uint64(m.victimHad)
+		e.Task = uint64(m.victimLen)
 	}
 	m.p.trace.Add(e)
-	for _, stolen := range m.loot {
+	for _, stolen := range m.stolen {
 		m.p.lane.traceMove(stolen, trace.Queue)
 	}
 }
@@ -83,7 +83,7 @@ func (p *processor) traceTick() {
 	}
 }
 
-// tracePark leaves out a task that is giving way, which has its own event.
+// tracePark leaves out a task that yields or is preempted, which has its own event.
 func (p *processor) tracePark(t *Task) {
 	if t.waitsOn == OpYield || t.waitsOn == OpBlock {
 		p.trace.Tick()

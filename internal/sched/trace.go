@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"runtime"
 	"runtime/pprof"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gmp/gmp/internal/observe/trace"
@@ -17,43 +18,48 @@ import (
 // under p.mu, so an event's time is in order with the change that it describes.
 // A goroutine empties the buffers into the file.
 type Tracer struct {
-	rt       *Runtime
-	recorder *trace.Recorder
-	writer   *trace.Writer
-	spare    [][]trace.Event
+	rt        *Runtime
+	began     int64
+	recorder  *trace.Recorder
+	catchesUp bool // see trace_file.go
 
 	mu      lock
-	outside *trace.Buffer
+	outside *trace.Buffer // for events on no processor
+
+	writing     sync.Mutex // guards the rest of this block, and comes before the spin locks
+	writer      *trace.Writer
+	spare       [][]trace.Event
+	caughtUpFor atomic.Int64
 
 	stop, done chan struct{}
-	err        error
+	err        error // written before done is closed
 }
 
 // StartTrace writes a trace to w until Stop, or until the runtime stops.
-func (rt *Runtime) StartTrace(w io.Writer) (*Tracer, error) { return rt.startTrace(w, nil) }
-
-// TraceToFile is StartTrace for a new runtime. Nobody will call Stop, so the file
-// is closed, and any error logged, when the trace ends.
-func (rt *Runtime) TraceToFile(file *os.File) {
-	rt.startTrace(file, func(err error) {
-		if err := errors.Join(err, file.Close()); err != nil {
-			rt.logger().Error("gmp: the trace is incomplete", "error", err)
-		}
-	})
+func (rt *Runtime) StartTrace(w io.Writer) (*Tracer, error) {
+	tr := rt.newTracer(w)
+	return tr, tr.start(func(error) {})
 }
 
-func (rt *Runtime) startTrace(w io.Writer, ended func(error)) (*Tracer, error) {
-	start := realNow() - 1 // time 0 is for the snapshot
+func (rt *Runtime) newTracer(w io.Writer) *Tracer {
+	began := realNow() - 1 // time 0 is for the snapshot
 	tr := &Tracer{
 		rt:       rt,
-		recorder: trace.NewRecorder(func() int64 { return realNow() - start }),
+		began:    began,
+		recorder: trace.NewRecorder(func() int64 { return realNow() - began }),
 		mu:       lock{rank: rankTracer},
 		stop:     make(chan struct{}, 1),
 		done:     make(chan struct{}),
 	}
 	tr.outside = tr.newBuffer(trace.Outside)
-	tr.writer = trace.NewWriter(w, traceInfo(rt.cfg.Policy.Name, int(rt.want.Load())))
-	var err error
+	tr.writer = trace.NewWriter(w, traceInfo(rt.cfg.Policy.Name, int(rt.procs.Load())))
+	return tr
+}
+
+func (tr *Tracer) start(ended func(error)) (err error) {
+	rt := tr.rt
+	tr.writing.Lock()
+	defer tr.writing.Unlock()
 	rt.groups.mu.Lock()
 	defer rt.groups.mu.Unlock()
 	rt.stopTheWorld(func() {
@@ -66,16 +72,15 @@ func (rt *Runtime) startTrace(w io.Writer, ended func(error)) (*Tracer, error) {
 		}
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	go func() {
 		pprof.SetGoroutineLabels(context.Background()) // not those of a task that starts it
 		defer close(tr.done)
-		if tr.err = tr.write(); ended != nil {
-			ended(tr.err)
-		}
+		tr.err = tr.write()
+		ended(tr.err)
 	}()
-	return tr, nil
+	return nil
 }
 
 func traceInfo(policy string, procs int) trace.Info {
@@ -90,7 +95,7 @@ func traceInfo(policy string, procs int) trace.Info {
 }
 
 func (tr *Tracer) newBuffer(proc int) *trace.Buffer {
-	return tr.recorder.NewBuffer(proc, max(tracedEvents/int(tr.rt.want.Load()), tracedEvents/64))
+	return tr.recorder.NewBuffer(proc, max(tracedEvents/int(tr.rt.procs.Load()), tracedEvents/64))
 }
 
 // snapshot opens the trace with where everything is, at time 0. The world is
@@ -100,7 +105,7 @@ func (tr *Tracer) snapshot() {
 	for _, p := range rt.processors() {
 		p.trace = tr.newBuffer(p.index)
 		if m := p.owner; m != nil {
-			m.alarm.Publish(ringing) // so that it stops taking shortcuts
+			m.interrupt.Publish(raised) // so that it stops taking shortcuts
 			p.trace.Follow(trace.Event{Kind: trace.Acquire, Aux: m.id})
 		}
 		if p.running != nil {
@@ -142,7 +147,13 @@ func (tr *Tracer) record(e trace.Event) {
 func (tr *Tracer) write() error {
 	tick := time.NewTicker(traceFlushInterval)
 	defer tick.Stop()
-	for running := true; running && tr.flush(false) == nil; {
+	for running := true; running; {
+		tr.writing.Lock()
+		err := tr.flush(false)
+		tr.writing.Unlock()
+		if err != nil {
+			break
+		}
 		select {
 		case <-tick.C:
 		case <-tr.recorder.Filling:
@@ -150,12 +161,14 @@ func (tr *Tracer) write() error {
 			running = false
 		}
 	}
+	tr.writing.Lock()
+	defer tr.writing.Unlock()
 	tr.flush(true)
 	return tr.writer.Close()
 }
 
 // flush takes every buffer at one instant, so that a file that is cut short ends
-// at a consistent state.
+// at a consistent state. It needs tr.writing.
 func (tr *Tracer) flush(last bool) error {
 	var taken [][]trace.Event
 	take := func(b *trace.Buffer) {
@@ -170,7 +183,8 @@ func (tr *Tracer) flush(last bool) error {
 		take(tr.outside)
 		tr.mu.Unlock()
 		for _, p := range tr.rt.processors() {
-			if take(p.trace); last {
+			take(p.trace)
+			if last {
 				p.trace = nil
 			}
 		}
@@ -187,11 +201,8 @@ func (tr *Tracer) flush(last bool) error {
 }
 
 // Stop ends the trace, if it has not ended, and returns the first error in
-// writing it. tr may be nil.
+// writing it.
 func (tr *Tracer) Stop() error {
-	if tr == nil {
-		return nil
-	}
 	select {
 	case tr.stop <- struct{}{}:
 	default:

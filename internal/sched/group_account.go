@@ -16,7 +16,7 @@ func (t *Task) readClock() {
 	defer p.mu.Unlock()
 	if p.owner == m {
 		t.credit(p.charge(now))
-		m.forgetPace() // the next reading would look too quick
+		m.resetBudget() // the next reading would look too quick
 	}
 }
 
@@ -51,9 +51,9 @@ func (t *Task) allowYield() {
 		t.borrowed = 0
 	}
 	t.noYield, t.runIn = false, g
-	if strayed || t.overdue {
-		t.overdue = false
-		t.attend(OpCheckpoint, nil)
+	if strayed || t.owesYield {
+		t.owesYield = false
+		t.slowPoint(OpCheckpoint, nil)
 	}
 }
 

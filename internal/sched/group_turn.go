@@ -13,7 +13,7 @@ func (p *processor) beginTurn(g *Group, now int64) {
 	p.mu.Lock()
 	l := p.laneOf(g)
 	p.lane, p.now, p.slice = l, now, now
-	l.attended.Publish(1)
+	l.served.Publish(1)
 	p.mu.Unlock()
 	p.serving.Store(l)
 	p.turn = turn{renewed: now}
@@ -25,13 +25,13 @@ func (p *processor) renewTurn(now int64) {
 	p.turn = turn{renewed: now, over: over}
 }
 
-// endTurn leaves the lane to others. If it is not empty, the caller owes a rouse.
+// endTurn leaves the lane to others. If it is not empty, the caller owes a wake.
 func (p *processor) endTurn(now int64) {
 	p.mu.Lock()
 	l := p.lane
 	p.charge(now)
 	l.endSlice()
-	l.attended.Publish(0)
+	l.served.Publish(0)
 	p.lane = nil
 	p.mu.Unlock()
 	p.serving.Store(nil)
