@@ -2,19 +2,22 @@ package trace
 
 import (
 	"bufio"
+	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io"
+	"math"
+	"os"
 )
 
 // MaxProcs is the most processors that a runtime can have.
 const MaxProcs = 4096
 
-// A File is a trace that has been read and checked. Its events stay encoded,
-// which takes about a quarter of the memory.
+// A File is a trace that has been checked from end to end. Its events are decoded
+// again each time that they are wanted. It is for one goroutine at a time.
 type File struct {
 	Info Info
 	// Len is the number of events, and Duration is the time of the last.
@@ -26,115 +29,140 @@ type File struct {
 	// exited without stopping the trace, or is still running.
 	CutShort bool
 
-	names  map[nameKey]string
-	frames []eventFrame // in file order
+	source  pager // the trace's bytes
+	index   frameIndex
+	names   *Table
+	changed error // source no longer holds what was checked
 }
 
-type nameKey struct {
-	subject Subject
-	id      uint64
+// Read reads a whole trace into memory. One that merely stops early is not an
+// error. The File has no more need of r, cannot fail, and need not be closed.
+func Read(r io.Reader) (*File, error) {
+	f := newFile(allPages)
+	return f.load(f.copying(r))
+}
+
+// Open is Read for a trace of any length: its memory grows only with the number
+// of processors. in must stay open until the File is closed. If it cannot be read
+// twice, as with a pipe, it is copied to a temporary file.
+func Open(in *os.File) (*File, error) {
+	f := newFile(cachedPages)
+	info, statErr := in.Stat()
+	start, seekErr := in.Seek(0, io.SeekCurrent)
+	if statErr != nil || seekErr != nil || !info.Mode().IsRegular() {
+		return f.load(f.copying(in))
+	}
+	f.source.backing = io.NewSectionReader(in, start, math.MaxInt64-start)
+	return f.load(in)
+}
+
+func newFile(cached int64) *File {
+	return &File{source: pager{limit: cached}, index: frameIndex{chunks: newTable(cached)}, names: newTable(cached)}
+}
+
+// copying returns r, as a reader that fills f.source.
+func (f *File) copying(r io.Reader) io.Reader { return io.TeeReader(r, &cursor{pager: &f.source}) }
+
+// Err returns what has kept Events or Name from giving all that the trace holds.
+func (f *File) Err() error {
+	return cmp.Or(f.source.err, f.index.chunks.Err(), f.names.Err(), f.changed)
+}
+
+// Close removes the temporary files.
+func (f *File) Close() error {
+	return errors.Join(f.source.close(), f.index.chunks.Close(), f.names.Close())
 }
 
 // Name returns the last name that the file gives to something, or "". It can
 // hold any bytes.
-func (f *File) Name(subject Subject, id uint64) string { return f.names[nameKey{subject, id}] }
+func (f *File) Name(subject Subject, id uint64) string {
+	return string(f.names.Get(nameKey(subject, id)))
+}
 
-// Read reads a whole file. One that merely stops early is not an error.
-func Read(r io.Reader) (*File, error) {
-	in := bufio.NewReaderSize(r, 1<<16)
-	if err := readHeader(in); err != nil {
+func nameKey(subject Subject, id uint64) []byte {
+	key := make([]byte, 9)
+	key[0] = byte(subject)
+	binary.BigEndian.PutUint64(key[1:], id)
+	return key
+}
+
+func (f *File) load(r io.Reader) (*File, error) {
+	scanErr := f.scan(bufio.NewReaderSize(r, 1<<16))
+	if err := cmp.Or(f.Err(), scanErr); err != nil {
+		f.Close()
 		return nil, err
 	}
-	f := &File{names: map[nameKey]string{}}
-	const first = int64(len(magic) + 1)
-	for offset := first; ; {
-		kind, payload, err := readFrame(in)
+	return f, nil
+}
+
+const firstFrame = int64(len(magic) + 1)
+
+// scan checks every frame, and notes the names and where the events are.
+func (f *File) scan(in *bufio.Reader) error {
+	if err := readHeader(in); err != nil {
+		return err
+	}
+	var frame rawFrame
+	for offset := firstFrame; ; {
+		err := frame.read(in)
+		if err == nil && frame.blank() && onlyZeros(in) { // room to grow, or what a power cut leaves
+			err = errNoMoreFrames
+		}
 		if err == nil {
-			err = f.add(kind, payload, offset == first)
+			err = f.add(frame, offset)
 		}
-		if damage, ok := errors.AsType[corruption](err); ok {
-			return nil, fmt.Errorf("%w: the frame at byte %d %s", errCorrupt, offset, damage)
+		if err != nil {
+			return f.stopAt(frame, offset, err)
 		}
-		switch {
-		case err == errNoMoreFrames && offset == first:
-			return nil, errNoContent
-		case err == errNoMoreFrames:
-			f.CutShort = true
-			return f, nil
-		case err != nil:
-			return nil, err
-		}
-		offset += int64(frameHeader + len(payload))
-		if kind == frameEnd {
-			if _, err := in.ReadByte(); err == nil {
-				return nil, fmt.Errorf("%w: it goes on after its end mark, at byte %d", errCorrupt, offset)
+		offset += int64(len(frame))
+		if frame.kind() == frameEnd {
+			if _, err := in.Peek(1); err == nil {
+				return fmt.Errorf("%w: it goes on after its end mark, at byte %d", errCorrupt, offset)
 			}
-			return f, nil
+			return nil
 		}
 	}
 }
 
-// A corruption is what is wrong with a frame, as the end of a sentence about it.
-type corruption string
-
-func (c corruption) Error() string { return string(c) }
-
-var errNoMoreFrames = errors.New("no more whole frames")
-
-func readFrame(in *bufio.Reader) (kind byte, payload []byte, err error) {
-	var header [frameHeader]byte
-	if err := readAll(in, header[:]); err != nil {
-		return 0, nil, err
+// stopAt decides whether a frame that cannot be used spoils the trace, or just ends it.
+func (f *File) stopAt(frame rawFrame, offset int64, err error) error {
+	damage, damaged := errors.AsType[corruption](err)
+	switch {
+	case damaged && !f.beingWritten(frame, offset):
+		return fmt.Errorf("%w: the frame at byte %d %s", errCorrupt, offset, damage)
+	case !damaged && err != errNoMoreFrames:
+		return err
+	case offset == firstFrame:
+		return errNoContent
 	}
-	if header == [frameHeader]byte{} && onlyZeros(in) { // what a file system can leave after a power cut
-		return 0, nil, errNoMoreFrames
-	}
-	size := binary.LittleEndian.Uint32(header[1:])
-	if size > maxPayload {
-		return 0, nil, corruption(fmt.Sprintf("claims to hold %d bytes", size))
-	}
-	payload = make([]byte, size)
-	if err := readAll(in, payload); err != nil {
-		return 0, nil, err
-	}
-	if crc32.ChecksumIEEE(payload) != binary.LittleEndian.Uint32(header[5:]) {
-		return 0, nil, corruption("fails its checksum")
-	}
-	return header[0], payload, nil
+	f.CutShort = true
+	return nil
 }
 
-func readAll(in io.Reader, b []byte) error {
-	_, err := io.ReadFull(in, b)
-	if err == io.EOF || err == io.ErrUnexpectedEOF {
-		return errNoMoreFrames
-	}
-	return err
+// beingWritten reports whether frame has changed since it was read. A program that
+// is filling in its file's zeros can overtake the reader, who then sees some of each.
+func (f *File) beingWritten(frame rawFrame, offset int64) bool {
+	now := make([]byte, len(frame))
+	_, err := io.ReadFull(&cursor{&f.source, offset}, now)
+	return err == nil && !bytes.Equal(now, frame)
 }
 
-func onlyZeros(in io.ByteReader) bool {
-	for {
-		if b, err := in.ReadByte(); err != nil || b != 0 {
-			return err == io.EOF
-		}
-	}
-}
-
-func (f *File) add(kind byte, payload []byte, first bool) error {
-	if first != (kind == frameInfo) {
+func (f *File) add(frame rawFrame, offset int64) error {
+	if (offset == firstFrame) != (frame.kind() == frameInfo) {
 		return corruption("is out of place: the description comes first, and once")
 	}
-	switch kind {
+	switch frame.kind() {
 	case frameInfo:
-		if json.Unmarshal(payload, &f.Info) != nil || f.Info.Procs < 0 || f.Info.Procs > MaxProcs {
+		if json.Unmarshal(frame.payload(), &f.Info) != nil || f.Info.Procs < 0 || f.Info.Procs > MaxProcs {
 			return corruption("does not describe a runtime")
 		}
 	case frameName:
-		return f.addName(payload)
+		return f.addName(frame.payload())
 	case frameEvents:
-		return f.addEvents(payload)
+		return f.addEvents(frame, offset)
 	case frameEnd:
 	default:
-		return corruption(fmt.Sprintf("has the unknown type %q", kind))
+		return corruption(fmt.Sprintf("has the unknown type %q", frame.kind()))
 	}
 	return nil
 }
@@ -143,21 +171,20 @@ func (f *File) addName(payload []byte) error {
 	if len(payload) > 0 {
 		id, n := binary.Uvarint(payload[1:])
 		if n > 0 && len(payload)-1-n <= maxName {
-			f.names[nameKey{Subject(payload[0]), id}] = string(payload[1+n:])
+			f.names.Put(nameKey(Subject(payload[0]), id), payload[1+n:])
 			return nil
 		}
 	}
 	return corruption("holds a malformed name")
 }
 
-// addEvents decodes the frame once, so that Events cannot fail.
-func (f *File) addEvents(payload []byte) error {
-	proc, n := binary.Varint(payload)
-	if n <= 0 || proc < Outside || proc >= MaxProcs {
-		return corruption("names an impossible processor")
+// addEvents decodes the frame, so that a corrupt trace is refused before any of it is shown.
+func (f *File) addEvents(frame rawFrame, offset int64) error {
+	d, err := frame.events()
+	if err != nil || len(d.rest) == 0 {
+		return err
 	}
-	frame := eventFrame{proc: int16(proc), index: len(f.frames), data: payload[n:]}
-	for d := frame.decoder(); len(d.rest) > 0; f.Len++ {
+	for ; len(d.rest) > 0; f.Len++ {
 		if !d.next() {
 			return corruption("holds a malformed event")
 		}
@@ -166,8 +193,6 @@ func (f *File) addEvents(payload []byte) error {
 			f.Dropped += d.event.Arg
 		}
 	}
-	if len(frame.data) > 0 {
-		f.frames = append(f.frames, frame)
-	}
+	f.index.add(d.event.Proc, offset)
 	return nil
 }

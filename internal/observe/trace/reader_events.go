@@ -3,6 +3,7 @@ package trace
 import (
 	"container/heap"
 	"encoding/binary"
+	"errors"
 	"math"
 )
 
@@ -11,20 +12,17 @@ const timeLimit = 1 << 60
 
 // Events yields every event in time order, and those with the same time in file
 // order. One that is earlier than its processor's previous event gets that one's
-// time, so time never runs backwards.
+// time, so time never runs backwards. It stops early if there is a [File.Err].
 func (f *File) Events(yield func(Event) bool) {
 	var streams streamHeap
-	byProc := map[int16]*stream{}
-	for _, frame := range f.frames {
-		s := byProc[frame.proc]
-		if s == nil {
-			s = new(stream)
-			byProc[frame.proc], streams = s, append(streams, s)
+	for i := range f.index.trails {
+		s := &stream{file: f, place: bookmark{proc: int16(i + Outside)}}
+		if s.advance() {
+			streams = append(streams, s)
 		}
-		s.later = append(s.later, frame)
 	}
-	for _, s := range streams {
-		s.advance()
+	if f.Err() != nil {
+		return
 	}
 	heap.Init(&streams)
 	for len(streams) > 0 {
@@ -33,22 +31,16 @@ func (f *File) Events(yield func(Event) bool) {
 		if e.Time = s.time; !yield(e) {
 			return
 		}
-		if s.advance() {
+		switch {
+		case s.advance():
 			heap.Fix(&streams, 0)
-		} else {
+		case f.Err() != nil:
+			return
+		default:
 			heap.Pop(&streams)
 		}
 	}
 }
-
-// An eventFrame is one or more encoded events of one processor.
-type eventFrame struct {
-	proc  int16
-	index int // among the file's event frames
-	data  []byte
-}
-
-func (f eventFrame) decoder() decoder { return decoder{event: Event{Proc: f.proc}, rest: f.data} }
 
 type decoder struct {
 	event Event
@@ -78,24 +70,44 @@ func (d *decoder) next() bool {
 
 func unzigzag(v uint64) int64 { return int64(v>>1) ^ -int64(v&1) }
 
-// A stream is the events of one processor.
+var errChanged = errors.New("the trace was overwritten while it was being read")
+
+// A stream is the events of one processor, read a frame at a time.
 type stream struct {
 	decoder
 	time  int64 // the latest so far
-	frame int   // the index of the one being decoded
-	later []eventFrame
+	file  *File
+	place bookmark
+	in    cursor
+	frame rawFrame
 }
 
 func (s *stream) advance() bool {
 	if len(s.rest) == 0 {
-		if len(s.later) == 0 {
+		if !s.file.index.advance(&s.place) {
 			return false
 		}
-		s.decoder, s.frame, s.later = s.later[0].decoder(), s.later[0].index, s.later[1:]
+		s.decoder = s.reread()
 	}
-	s.next()
+	if !s.next() || s.event.Time > s.file.Duration {
+		s.file.changed = errChanged
+		return false
+	}
 	s.time = max(s.time, s.event.Time)
 	return true
+}
+
+// reread returns an empty decoder if the bookmark is no longer at a frame of its processor.
+func (s *stream) reread() decoder {
+	s.in = cursor{&s.file.source, s.place.offset}
+	if s.frame.read(&s.in) != nil || s.frame.kind() != frameEvents {
+		return decoder{}
+	}
+	d, err := s.frame.events()
+	if err != nil || d.event.Proc != s.place.proc {
+		return decoder{}
+	}
+	return d
 }
 
 type streamHeap []*stream
@@ -106,7 +118,7 @@ func (h *streamHeap) Push(s any)   { *h = append(*h, s.(*stream)) }
 
 func (h streamHeap) Less(i, j int) bool {
 	a, b := h[i], h[j]
-	return a.time < b.time || a.time == b.time && a.frame < b.frame
+	return a.time < b.time || a.time == b.time && a.place.offset < b.place.offset
 }
 
 func (h *streamHeap) Pop() any {

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Every error from [Read] wraps one of these, or comes from its reader.
+// Every error from [Read] or [Open] wraps one of these, or is a failure to read or write.
 var (
 	errEmpty   = errors.New("the file is empty")
 	errForeign = errors.New("not a gmp trace")
