@@ -55,11 +55,21 @@ func registerLang(cmd *cobra.Command, lang *view.Lang) {
 	cmd.Flags().TextVar(lang, "lang", view.English, "`language`: en or zh")
 }
 
-func (f *viewFlags) run(cmd *cobra.Command, args []string) (err error) {
+func (f *viewFlags) run(cmd *cobra.Command, args []string) error {
 	name, v := args[0], f.view
-	if v.Trace, err = f.read(name); err != nil {
+	in, err := os.Open(name)
+	if err != nil {
 		return err
 	}
+	defer in.Close()
+	if isFile(f.output, in) {
+		return fmt.Errorf("-o %s would overwrite the trace", f.output)
+	}
+	v.Trace, err = trace.Open(in)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	defer v.Trace.Close()
 	v.Title = filepath.Base(name)
 	if err := v.Check(); err != nil {
 		return fmt.Errorf("--from, --to: %w", err)
@@ -81,22 +91,14 @@ func (f *viewFlags) run(cmd *cobra.Command, args []string) (err error) {
 	return writeOutput(cmd, cmp.Or(f.output, name+".html"), v.WritePage)
 }
 
-func (f *viewFlags) read(name string) (*trace.File, error) {
-	in, err := os.Open(name)
+// isFile reports whether name leads to file.
+func isFile(name string, file *os.File) bool {
+	named, err := os.Stat(name)
 	if err != nil {
-		return nil, err
+		return false
 	}
-	defer in.Close()
-	if out, err := os.Stat(f.output); err == nil {
-		if info, err := in.Stat(); err == nil && os.SameFile(info, out) {
-			return nil, fmt.Errorf("-o %s would overwrite the trace", f.output)
-		}
-	}
-	file, err := trace.Read(in)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	return file, nil
+	opened, err := file.Stat()
+	return err == nil && os.SameFile(named, opened)
 }
 
 // writeOutput writes to the named file and says so, or for "-" to standard output.

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/base64"
 	"encoding/binary"
+	"iter"
 )
 
 // A column is a list of numbers, as varints. Numbers of one sort, side by side,
@@ -62,6 +63,12 @@ func (r *recording) stepped(s step) {
 	c.of.add(s.of)
 	c.duration.add(s.duration)
 	c.note.add(r.textRef(s.note))
+}
+
+func (r *recording) opened(tasks iter.Seq[*task]) {
+	for t := range tasks {
+		r.taskChanged(t)
+	}
 }
 
 func (r *recording) taskChanged(t *task) {

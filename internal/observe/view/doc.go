@@ -5,6 +5,9 @@
 // keeps the state of every task, machine and processor (state.go), and reports
 // steps, which are told in a sentence (phrases.go), and the changes of state that
 // each makes. The page's scripts only apply and undo those changes.
+//
+// A replay's memory grows with what is alive at one time, never with the length of
+// the trace. Anything else is a histogram, or is kept in a [trace.Table].
 package view
 
 import "github.com/gmp/gmp/internal/observe/trace"

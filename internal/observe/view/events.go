@@ -66,9 +66,8 @@ func (r *replay) enqueue(e trace.Event, p *processor) {
 	if p != nil && int(e.Detail) < len(places) {
 		place = places[e.Detail]
 	}
-	if s.task = t; t.group == "" {
-		t.group = r.group(uint64(e.Aux))
-	}
+	s.task = t
+	r.enrol(t, uint64(e.Aux))
 	if e.Kind != trace.Move {
 		s.phrase = enqueuePhrase(e.Kind, s.by != nil, place)
 		r.tell(s)
@@ -120,9 +119,7 @@ func (r *replay) run(e trace.Event, p *processor) {
 		return
 	}
 	t, m := r.task(e.Task), r.machine(e.Aux)
-	if t.group == "" {
-		t.group = r.group(e.Arg)
-	}
+	r.enrol(t, e.Arg)
 	s := step{phrase: runs, proc: p, task: t, machine: m}
 	switch t.state {
 	case next:
@@ -146,8 +143,8 @@ func (r *replay) run(e trace.Event, p *processor) {
 }
 
 func (r *replay) park(e trace.Event, p *processor) {
-	t := r.task(e.Task)
-	s := step{phrase: parks, proc: p, task: t, note: r.reason(parkSite{e.Detail, e.Aux})}
+	t, site := r.task(e.Task), parkSite{e.Detail, e.Aux}
+	s := step{phrase: parks, proc: p, task: t, note: r.reason(site)}
 	if t.state.runnable() {
 		s.phrase = parksWoken
 		r.tell(s)
@@ -157,7 +154,7 @@ func (r *replay) park(e trace.Event, p *processor) {
 	if t.state == parked { // we missed its waking
 		r.move(t, absent, nil)
 	}
-	t.why = s.note
+	t.site, t.why = site, s.note
 	r.move(t, parked, nil)
 }
 
@@ -227,6 +224,7 @@ func (r *replay) machineEvent(e trace.Event, p *processor) {
 func (r *replay) lose(e trace.Event, p *processor) {
 	s := step{phrase: dropsOutside, proc: p, n: count(e.Arg)}
 	r.tally.dropped += s.n
+	r.shelf.doubtUntil = r.arrivals
 	if p != nil {
 		gap := max(p.lastSeen, p.since)
 		s.phrase, s.duration = drops, r.now-gap

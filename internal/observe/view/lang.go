@@ -58,9 +58,6 @@ func printable(name string) string {
 
 // brief writes nanoseconds to three significant figures.
 func brief(ns int64) string {
-	unit := time.Duration(1)
-	for rest := ns; rest >= 1000; rest /= 10 {
-		unit *= 10
-	}
-	return time.Duration(ns).Round(unit).String()
+	figures, exponent := threeFigures(ns)
+	return time.Duration(scale(figures, exponent)).String()
 }

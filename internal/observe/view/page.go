@@ -35,7 +35,9 @@ type pageData struct {
 // much one can hold.
 func (v View) WritePage(w io.Writer) error {
 	r, rec := newReplay(v.Trace), &recording{textRefs: map[string]int64{}}
-	r.play(v, rec)
+	if err := r.play(v, rec); err != nil {
+		return err
+	}
 	data := pageData{
 		Procs: len(r.procs), Scripted: v.Scripted, Texts: rec.texts, States: stateNames, Marks: marks[:],
 		Labels: map[string]string{}, Summary: v.summarize(r),

@@ -17,26 +17,29 @@ const (
 
 // WritePerfetto writes the window as Chrome trace JSON.
 func (v View) WritePerfetto(w io.Writer) error {
-	x := &perfetto{out: bufio.NewWriterSize(w, 1<<16), lang: v.Lang, named: map[track]bool{}}
+	x := &perfetto{out: bufio.NewWriterSize(w, 1<<16), lang: v.Lang}
 	fmt.Fprint(x.out, `{"displayTimeUnit":"ns","traceEvents":[`, "\n")
 	const section = `{"ph":"M","name":"process_name","pid":%d,"args":{"name":%s}}`
 	fmt.Fprintf(x.out, section+",\n", processorSection, quote(v.Lang.Of(Text{"Processors", "处理器"})))
 	fmt.Fprintf(x.out, section, machineSection, quote(v.Lang.Of(Text{"Blocked machines", "阻塞的机器"})))
-	newReplay(v.Trace).play(v, x)
+	if err := newReplay(v.Trace).play(v, x); err != nil {
+		return err
+	}
 	fmt.Fprint(x.out, "\n]}\n")
 	return x.out.Flush()
 }
 
 type perfetto struct {
 	indifferent
-	out   *bufio.Writer // remembers the first error
-	lang  Lang
-	named map[track]bool
+	out  *bufio.Writer // remembers the first error
+	lang Lang
 }
 
 type track struct {
 	section int
 	id      int64
+	owner   fmt.Stringer
+	named   *bool // kept by the owner, so that it goes when a machine retires
 }
 
 func (x *perfetto) spanned(s span) {
@@ -47,9 +50,9 @@ func (x *perfetto) spanned(s span) {
 		args += `,"group":` + quote(s.task.group)
 	}
 	if s.proc != nil {
-		x.begin(track{processorSection, int64(s.proc.id)}, s.proc, s.from)
+		x.begin(s.proc.track(), s.from)
 	} else {
-		x.begin(track{machineSection, int64(s.machine.id)}, s.machine, s.from)
+		x.begin(s.machine.track(), s.from)
 	}
 	length := s.to - s.from
 	fmt.Fprintf(x.out, `"ph":"X","dur":%d.%03d,"cat":"%s","name":%s,"args":{%s}}`,
@@ -62,7 +65,7 @@ func (x *perfetto) stepped(s step) {
 		return
 	}
 	if s.proc != nil {
-		x.begin(track{processorSection, int64(s.proc.id)}, s.proc, s.time)
+		x.begin(s.proc.track(), s.time)
 	} else {
 		fmt.Fprintf(x.out, ",\n"+`{"pid":%d,"ts":%d.%03d,`, processorSection, s.time/1000, s.time%1000)
 	}
@@ -70,19 +73,28 @@ func (x *perfetto) stepped(s step) {
 		choose(s.proc != nil, "t", "p"), mark, quote(s.sentence(x.lang)))
 }
 
+// Perfetto names a thread by its number alone, so no two sections may share one.
+// It also takes 0 for the kernel's idle task, and a process's for its main thread.
+const (
+	firstProcessorTrack = machineSection + 1
+	firstMachineTrack   = firstProcessorTrack + trace.MaxProcs
+)
+
+func (p *processor) track() track {
+	return track{processorSection, firstProcessorTrack + int64(p.id), p, &p.hasTrack}
+}
+
+func (m *machine) track() track {
+	return track{machineSection, firstMachineTrack + int64(m.id), m, &m.hasTrack}
+}
+
 // begin writes the start of an event, naming its track if that is new.
-func (x *perfetto) begin(t track, name fmt.Stringer, at int64) {
-	// Perfetto names a thread by its number alone, so no two sections may share one.
-	// It also takes 0 for the kernel's idle task, and a process's for its main thread.
-	tid := machineSection + 1 + t.id
-	if t.section == machineSection {
-		tid += trace.MaxProcs
+func (x *perfetto) begin(t track, at int64) {
+	if !*t.named {
+		*t.named = true
+		fmt.Fprintf(x.out, ",\n"+`{"ph":"M","name":"thread_name","pid":%d,"tid":%d,"args":{"name":"%v"}}`, t.section, t.id, t.owner)
 	}
-	if !x.named[t] {
-		x.named[t] = true
-		fmt.Fprintf(x.out, ",\n"+`{"ph":"M","name":"thread_name","pid":%d,"tid":%d,"args":{"name":"%v"}}`, t.section, tid, name)
-	}
-	fmt.Fprintf(x.out, ",\n"+`{"pid":%d,"tid":%d,"ts":%d.%03d,`, t.section, tid, at/1000, at%1000)
+	fmt.Fprintf(x.out, ",\n"+`{"pid":%d,"tid":%d,"ts":%d.%03d,`, t.section, t.id, at/1000, at%1000)
 }
 
 func quote(s string) string {

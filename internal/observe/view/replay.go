@@ -19,16 +19,17 @@ type replay struct {
 	observer observer // indifferent until the window opens
 	tally    *tally
 
-	tasks    map[uint64]*task
+	tasks    map[uint64]*task // but for those on the shelf
+	shelf    shelf
 	machines map[uint32]*machine
 	procs    []*processor
 	inUse    int     // how many of procs
 	runnable []*task // in no order
 	arrivals int64
 
-	namesakes map[string]int
-	groups    map[uint64]string
-	reasons   map[parkSite]string
+	namesakes namesakes
+	groups    map[uint64]string   // a cache
+	reasons   map[parkSite]string // as many as the program has places to park
 }
 
 type parkSite struct {
@@ -40,15 +41,19 @@ func newReplay(f *trace.File) *replay {
 	r := &replay{
 		file: f, observer: indifferent{}, tally: newTally(0, 0),
 		tasks: map[uint64]*task{}, machines: map[uint32]*machine{},
-		namesakes: map[string]int{}, groups: map[uint64]string{}, reasons: map[parkSite]string{},
+		shelf: newShelf(), namesakes: namesakes{named: trace.NewTable()},
+		groups: map[uint64]string{}, reasons: map[parkSite]string{},
 	}
 	r.resize(f.Info.Procs)
 	return r
 }
 
 // play shows o what happens in v's window. The opening snapshot, whose events
-// are at time 0, is always part of the state that o starts with.
-func (r *replay) play(v View, o observer) {
+// are at time 0, is always part of the state that o starts with. A replay
+// plays once.
+func (r *replay) play(v View, o observer) error {
+	defer r.shelf.table.Close()
+	defer r.namesakes.named.Close()
 	from, to := v.bounds()
 	open := false
 	for e := range r.file.Events {
@@ -61,20 +66,22 @@ func (r *replay) play(v View, o observer) {
 		}
 		r.now = e.Time
 		r.apply(e)
+		if len(r.tasks) >= r.shelf.sweepAt {
+			r.sweep()
+		}
 	}
 	if !open {
 		r.open(from, o)
 	}
 	r.close(to)
+	return cmp.Or(r.file.Err(), r.shelf.table.Err(), r.namesakes.named.Err())
 }
 
 // open reports everything that exists as the changes of a first step.
 func (r *replay) open(now int64, o observer) {
 	r.now, r.observer, r.tally = now, o, newTally(now, r.inUse)
 	r.tell(step{phrase: begins})
-	for _, t := range byArrival(slices.Collect(maps.Values(r.tasks))) {
-		o.taskChanged(t)
-	}
+	o.opened(r.presentTasks)
 	for _, m := range r.allMachines() {
 		m.since = now
 		o.machineChanged(m)
@@ -83,6 +90,14 @@ func (r *replay) open(now int64, o observer) {
 		p.since = now
 		o.procChanged(p)
 	}
+}
+
+// presentTasks brings them all into memory, so it is only for an observer that shows them all.
+func (r *replay) presentTasks(yield func(*task) bool) {
+	for _, id := range r.shelvedPresent() {
+		r.task(id)
+	}
+	slices.Values(byArrival(slices.Collect(maps.Values(r.tasks))))(yield)
 }
 
 // close counts what is still going on.
@@ -99,7 +114,12 @@ func (r *replay) close(now int64) {
 	}
 	for _, t := range r.tasks {
 		if t.state == parked {
-			r.tally.parkEnded(t, now)
+			r.tally.parkEnded(t.why, t.since, now)
+		}
+	}
+	for _, s := range r.shelf.all {
+		if s.state == parked {
+			r.tally.parkEnded(r.reason(s.site), s.since, now)
 		}
 	}
 	r.tally.resized(now, r.inUse)
@@ -128,7 +148,7 @@ func (r *replay) move(t *task, s state, p *processor) {
 	}
 	switch was := t.state; {
 	case was == parked:
-		r.tally.parkEnded(t, r.now)
+		r.tally.parkEnded(t.why, t.since, r.now)
 	case was.runnable() && !s.runnable():
 		last := r.runnable[len(r.runnable)-1]
 		r.runnable[t.slot], last.slot = last, t.slot
@@ -223,18 +243,36 @@ func (r *replay) machine(id uint32) *machine {
 // task numbers tasks as they appear, since the trace's own numbers are sparse.
 func (r *replay) task(id uint64) *task {
 	t := r.tasks[id]
-	if t == nil {
-		t = &task{name: printable(r.file.Name(trace.TaskName, id))}
-		r.namesakes[t.name]++
-		t.ordinal = r.namesakes[t.name]
-		r.tasks[id] = t
+	if t != nil {
+		return t
+	}
+	t = &task{name: printable(r.file.Name(trace.TaskName, id))}
+	r.tasks[id] = t
+	s, wasShelved := r.shelf.take(id)
+	if wasShelved {
+		r.restore(t, s)
+	} else {
+		t.ordinal = r.namesakes.add(t.name)
 	}
 	return t
 }
 
+// enrol gives t its group, unless it has one.
+func (r *replay) enrol(t *task, group uint64) {
+	if t.group == "" {
+		t.group, t.groupID = r.group(group), group
+	}
+}
+
+// cachedGroups is a limit because a program may make a group for every request.
+const cachedGroups = 1024
+
 func (r *replay) group(id uint64) string {
 	name, ok := r.groups[id]
 	if !ok {
+		if len(r.groups) == cachedGroups {
+			clear(r.groups)
+		}
 		name = cmp.Or(printable(r.file.Name(trace.GroupName, id)), "#"+strconv.FormatUint(id, 10))
 		r.groups[id] = name
 	}

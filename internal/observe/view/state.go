@@ -1,6 +1,9 @@
 package view
 
-import "strconv"
+import (
+	"iter"
+	"strconv"
+)
 
 // A state is where a task is, or what a machine or a processor is doing.
 // page/replay.js finds them by their names.
@@ -33,12 +36,14 @@ func (s state) runnable() bool { return s >= queued && s <= global }
 type task struct {
 	name    string // or "" if it has none
 	ordinal int    // among the tasks of that name, from 1
-	group   string
+	group   string // or "" until an event gives it
+	groupID uint64
 
 	state   state
 	proc    *processor // when running or in a local queue
 	machine *machine   // when blocked
-	why     string     // when parked
+	site    parkSite   // when parked
+	why     string     // site, in words
 	since   int64      // when it became runnable, parked or blocked
 	arrival int64      // orders the tasks of one queue
 	slot    int        // its index in replay.runnable
@@ -66,7 +71,8 @@ type machine struct {
 	task  *task      // when blocked
 	since int64
 
-	row int // in the page's table of machines, from 1
+	row      int  // in the page's table of machines, from 1
+	hasTrack bool // in Perfetto
 }
 
 func (m *machine) String() string {
@@ -83,6 +89,8 @@ type processor struct {
 	machine  *machine
 	since    int64 // when its state began
 	lastSeen int64 // the time of its latest event
+
+	hasTrack bool // in Perfetto
 }
 
 func (p *processor) String() string {
@@ -117,6 +125,8 @@ type span struct {
 // that a step makes are reported after it.
 type observer interface {
 	stepped(step)
+	// opened gives the tasks that the window starts with, in order of arrival.
+	opened(iter.Seq[*task])
 	spanned(span)
 	taskChanged(*task)
 	machineChanged(*machine)
@@ -127,6 +137,7 @@ type observer interface {
 type indifferent struct{}
 
 func (indifferent) stepped(step)            {}
+func (indifferent) opened(iter.Seq[*task])  {}
 func (indifferent) spanned(span)            {}
 func (indifferent) taskChanged(*task)       {}
 func (indifferent) machineChanged(*machine) {}

@@ -15,7 +15,9 @@ import (
 func (v View) WriteStory(w io.Writer) error {
 	s := &storyteller{out: bufio.NewWriter(w), lang: v.Lang, replay: newReplay(v.Trace)}
 	fmt.Fprintf(s.out, "%s\n\n%s\n\n", v.Title, wrap(v.Intro, 88))
-	s.replay.play(v, s)
+	if err := s.replay.play(v, s); err != nil {
+		return err
+	}
 	s.showState()
 	return s.out.Flush()
 }

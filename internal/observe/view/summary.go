@@ -39,7 +39,9 @@ func (t *table) add(cells ...string) { t.Rows = append(t.Rows, row{Cells: cells}
 // WriteSummary writes the summary as text.
 func (v View) WriteSummary(w io.Writer) error {
 	r := newReplay(v.Trace)
-	r.play(v, indifferent{})
+	if err := r.play(v, indifferent{}); err != nil {
+		return err
+	}
 	s := v.summarize(r)
 	var b strings.Builder
 	fmt.Fprintln(&b, s.About)
@@ -155,16 +157,15 @@ func (y *tally) utilisation(lang Lang, procs []*processor, length int64) table {
 
 func (y *tally) delayTable(lang Lang) table {
 	t := table{Title: lang.Of(Text{"Wait to run", "运行前等待"})}
-	n := len(y.delays)
+	n := y.delays.total
 	if n == 0 {
 		return t
 	}
-	slices.Sort(y.delays)
-	t.add(lang.Of(Text{"waits", "次数"}), strconv.Itoa(n))
-	for _, percentile := range []int{50, 90, 99} {
-		t.add("p"+strconv.Itoa(percentile), brief(y.delays[(n*percentile-1)/100]))
+	t.add(lang.Of(Text{"waits", "次数"}), decimal(n))
+	for _, percentile := range []int64{50, 90, 99} {
+		t.add("p"+decimal(percentile), brief(y.delays.at((n*percentile-1)/100)))
 	}
-	t.add(lang.Of(Text{"max", "最长"}), brief(y.delays[n-1]))
+	t.add(lang.Of(Text{"max", "最长"}), brief(y.delays.at(n-1)))
 	return t
 }
 

@@ -19,7 +19,7 @@ type tally struct {
 	resizedAt int64
 	procs     int
 
-	delays              []int64 // of the waits that ended
+	delays              histogram // of the waits that ended
 	waits, runs, stalls longest
 	parks               map[string]*parkTotal
 }
@@ -58,7 +58,7 @@ func (y *tally) spanned(s span) {
 }
 
 func (y *tally) waited(t *task, p *processor, now int64) {
-	y.delays = append(y.delays, now-t.since)
+	y.delays.add(now - t.since)
 	y.waits.offer(episode{now - t.since, t.since, t, p})
 }
 
@@ -67,14 +67,14 @@ func (y *tally) stillWaiting(t *task, now int64) {
 	y.waits.offer(episode{now - t.since, t.since, t, nil})
 }
 
-func (y *tally) parkEnded(t *task, now int64) {
-	total := y.parks[t.why]
+func (y *tally) parkEnded(why string, since, now int64) {
+	total := y.parks[why]
 	if total == nil {
 		total = new(parkTotal)
-		y.parks[t.why] = total
+		y.parks[why] = total
 	}
 	total.count++
-	total.time += min(now-max(t.since, y.from), 1<<62-total.time)
+	total.time += min(now-max(since, y.from), 1<<62-total.time)
 }
 
 // An episode is a stretch of one task's life.
