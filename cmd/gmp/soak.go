@@ -42,7 +42,7 @@ func newSoakCommand() *cobra.Command {
 	flags.StringSliceVar(&engines, "engine", []string{"fast", "portable"}, "engines to soak")
 	flags.StringSliceVar(&policies, "policy", []string{"all"}, "`policies` to soak, from "+policyNames()+", or all")
 	flags.IntSliceVar(&config.Procs, "procs", []int{1, 2, 8, 64}, "numbers of processors to soak")
-	flags.DurationVar(&config.Patience, "patience", 30*time.Second, "how long without progress is a hang")
+	flags.DurationVar(&config.HangTimeout, "patience", 30*time.Second, "how long without progress is a hang")
 	return cmd
 }
 

@@ -16,7 +16,7 @@ type Scene struct {
 	Title view.Text
 
 	intro  view.Text
-	script func(s *stage, main, other *actor)
+	script func(s *driver, main, other *scriptedTask)
 }
 
 // Names lists the scenes.
@@ -43,7 +43,7 @@ func Named(name string) (Scene, error) {
 
 // Play runs the scene, and returns a view of its trace.
 func (sc Scene) Play(lang view.Lang) (view.View, error) {
-	file, err := perform(sc.script)
+	file, err := record(sc.script)
 	if err != nil {
 		return view.View{}, fmt.Errorf("scene %s: %w", sc.Name, err)
 	}

@@ -46,7 +46,7 @@ var Scenes = []Scene{{
 	script: runNext,
 }}
 
-func steal(_ *stage, main, other *actor) {
+func steal(_ *driver, main, other *scriptedTask) {
 	first := main.spawn("")
 	main.spawn("")
 	main.spawn("")
@@ -55,47 +55,47 @@ func steal(_ *stage, main, other *actor) {
 	first.end(trace.Run)
 }
 
-func spill(s *stage, main, other *actor) {
+func spill(d *driver, main, other *scriptedTask) {
 	for range queueSize + 1 {
 		main.spawn("")
 	}
-	s.see(trace.Spill)
+	d.see(trace.Spill)
 	other.end(trace.Run)
 	main.end(trace.Run)
 }
 
-func handoff(s *stage, main, other *actor) {
+func handoff(d *driver, main, other *scriptedTask) {
 	main.spawn("")
 	reply := make(chan struct{})
 	main.do(func() { gmp.Block(func() { <-reply }) })
-	s.see(trace.Run)
+	d.see(trace.Run)
 	close(reply)
-	s.see(trace.Sleep)
+	d.see(trace.Sleep)
 	other.end(trace.Run)
 }
 
-func spin(s *stage, main, other *actor) {
+func spin(d *driver, main, other *scriptedTask) {
 	other.end(trace.Spin)
 	first := main.spawn("")
-	s.see(trace.Run)
+	d.see(trace.Run)
 	first.end(trace.Spin)
-	s.pass(500 * time.Microsecond) // longer than a spin, and shorter than a time slice
-	s.see(trace.Sleep)
+	d.pass(500 * time.Microsecond) // longer than a spin, and shorter than a time slice
+	d.see(trace.Sleep)
 	main.spawn("")
-	s.see(trace.Run)
+	d.see(trace.Run)
 }
 
-func runNext(s *stage, main, _ *actor) {
+func runNext(d *driver, main, _ *scriptedTask) {
 	ch := gmp.NewChan[int](0)
 	receiver := main.spawn("receiver")
 	main.do(gmp.Yield)
-	s.see(trace.Run)
+	d.see(trace.Run)
 	receiver.do(func() { ch.Recv() })
-	s.see(trace.Run)
+	d.see(trace.Run)
 	main.spawn("")
 	main.spawn("")
 	main.do(func() { ch.Send(1) })
-	s.see(trace.Ready)
+	d.see(trace.Ready)
 	main.end(trace.Run)
 	receiver.end(trace.Run)
 }

@@ -101,7 +101,7 @@ func TestExhaustiveVisitsEachInterleavingWithinItsBoundOnce(t *testing.T) {
 }
 
 func TestUnslicedThreadsRunOnUntilPreempted(t *testing.T) {
-	const long = 2 * patience
+	const long = 2 * starvationLimit
 	got := exhaust(t, 0, func(s *Schedule) string {
 		s.Unsliced = true
 		return interleave(s, long, 1)

@@ -54,9 +54,9 @@ type Schedule struct {
 const (
 	// slice is how many steps in a row make a thread count as yielding.
 	slice = 100
-	// patience bounds how long a strategy may leave a runnable thread waiting, so
+	// starvationLimit bounds how long a strategy may leave a runnable thread waiting, so
 	// that a loop that is waiting for it does not look like a livelock.
-	patience = 1000
+	starvationLimit = 1000
 )
 
 // Begin starts a schedule with no threads.
@@ -135,7 +135,7 @@ func (s *Schedule) fairPick() int {
 
 // starved reports whether the first runnable thread must go next.
 func (s *Schedule) starved() bool {
-	return !s.Unsliced && s.Steps-s.runnable[0].since > patience+10*len(s.runnable)
+	return !s.Unsliced && s.Steps-s.runnable[0].since > starvationLimit+10*len(s.runnable)
 }
 
 func (s *Schedule) chance(n int) int { return below(s.chances.Uint64(), n) }

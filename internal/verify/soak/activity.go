@@ -14,32 +14,32 @@ import (
 // An activity is a small concurrent program that posts what it does to a ledger.
 // It is called on a task, and must be able to finish whatever else is running.
 type activity struct {
-	name    string
-	perform func(*actor)
+	name string
+	run  func(*agent)
 }
 
 var activities = []activity{
-	{"stream", func(a *actor) { a.stream((*pipe).Send) }},
-	{"pipeline", (*actor).pipeline},
-	{"select", (*actor).crossedSelects},
-	{"cancel", (*actor).cancelledTransfers},
-	{"mutex", (*actor).mutex},
-	{"rwmutex", (*actor).rwMutex},
-	{"semaphore", (*actor).semaphore},
-	{"cond", (*actor).cond},
-	{"timers", (*actor).timers},
-	{"tree", (*actor).tree},
-	{"fork-join", (*actor).forkJoin},
-	{"scope", (*actor).scope},
-	{"jobs", (*actor).jobs},
-	{"exits", (*actor).exits},
-	{"blocking", (*actor).blocking},
-	{"sockets", (*actor).echo},
+	{"stream", func(a *agent) { a.stream((*pipe).Send) }},
+	{"pipeline", (*agent).pipeline},
+	{"select", (*agent).crossedSelects},
+	{"cancel", (*agent).cancelledTransfers},
+	{"mutex", (*agent).mutex},
+	{"rwmutex", (*agent).rwMutex},
+	{"semaphore", (*agent).semaphore},
+	{"cond", (*agent).cond},
+	{"timers", (*agent).timers},
+	{"tree", (*agent).tree},
+	{"fork-join", (*agent).forkJoin},
+	{"scope", (*agent).scope},
+	{"jobs", (*agent).jobs},
+	{"exits", (*agent).exits},
+	{"blocking", (*agent).blocking},
+	{"sockets", (*agent).echo},
 }
 
-// An actor is one task's or goroutine's part in an activity. Others may use it
+// An agent is one task's or goroutine's part in an activity. Others may use it
 // too, but for its random numbers: for those they need a fork.
-type actor struct {
+type agent struct {
 	*round
 	rand   *rand.Rand
 	name   string
@@ -49,42 +49,42 @@ type actor struct {
 	awkward bool
 }
 
-func (a *actor) fork() *actor {
+func (a *agent) fork() *agent {
 	child := *a
 	child.rand = rand.New(rand.NewPCG(a.rand.Uint64(), a.rand.Uint64()))
 	return &child
 }
 
 // work performs activities until the round is over, and at least one.
-func (a *actor) work() {
+func (a *agent) work() {
 	for again := true; again; again = !a.over.Load() {
 		// A fork, so that what comes next does not depend on how this one interleaves.
 		i, next := pick(a.rand, a.menu...), a.fork()
 		next.name, next.ledger = a.mix[i].name, &a.ledgers[i]
 		gmp.SetName(next.name)
-		perform := func() { a.mix[i].perform(next) }
+		run := func() { a.mix[i].run(next) }
 		next.awkward = a.oneIn(8)
 		switch {
 		case a.oneIn(40):
-			gmp.NoYield(perform)
+			gmp.NoYield(run)
 		case next.awkward && a.oneIn(4):
 			runtime.LockOSThread()
-			perform()
+			run()
 			runtime.UnlockOSThread()
 		default:
-			perform()
+			run()
 		}
 		a.progress.Add(1)
 		gmp.Checkpoint()
 	}
 }
 
-func (a *actor) failf(format string, args ...any) {
+func (a *agent) failf(format string, args ...any) {
 	a.fail(fmt.Errorf(a.name+": "+format, args...))
 }
 
 // check fails the round on an error, and reports whether there was none.
-func (a *actor) check(err error) bool {
+func (a *agent) check(err error) bool {
 	if err != nil {
 		a.failf("%w", err)
 	}
@@ -92,16 +92,16 @@ func (a *actor) check(err error) bool {
 }
 
 // checkUnlessClosed is check for what Shutdown may refuse.
-func (a *actor) checkUnlessClosed(err error) bool {
+func (a *agent) checkUnlessClosed(err error) bool {
 	return !(a.over.Load() && errors.Is(err, gmp.ErrClosed)) && a.check(err)
 }
 
 func pick[T any](r *rand.Rand, from ...T) T { return from[r.IntN(len(from))] }
 
-func (a *actor) oneIn(n int) bool { return a.rand.IntN(n) == 0 }
+func (a *agent) oneIn(n int) bool { return a.rand.IntN(n) == 0 }
 
 // size returns from 1 to most, or to less where switches are slow.
-func (a *actor) size(most int) int {
+func (a *agent) size(most int) int {
 	if a.awkward || race.Enabled || !a.reusesStacks() {
 		most = min(most, 4+most/400)
 	}
@@ -109,10 +109,10 @@ func (a *actor) size(most int) int {
 }
 
 // moment returns a time about as long as the scheduler's own delays.
-func (a *actor) moment() time.Duration { return time.Duration(a.rand.Int64N(1 << a.rand.IntN(19))) }
+func (a *agent) moment() time.Duration { return time.Duration(a.rand.Int64N(1 << a.rand.IntN(19))) }
 
 // counted counts a task in, and returns f made to count it out.
-func (a *actor) counted(f func()) func() {
+func (a *agent) counted(f func()) func() {
 	id := a.rand.Uint64()
 	a.ledger[tasks].in.add(id)
 	return func() {
@@ -122,11 +122,11 @@ func (a *actor) counted(f func()) func() {
 }
 
 // submit starts f as a job that must be accepted.
-func (a *actor) submit(start func(func()) error, f func()) { a.check(start(a.counted(f))) }
+func (a *agent) submit(start func(func()) error, f func()) { a.check(start(a.counted(f))) }
 
 // start runs f in wg: usually as a child, but now and then in another group or,
 // if the activity is awkward, on a locked thread or as an ordinary goroutine.
-func (a *actor) start(wg *gmp.WaitGroup, f func(*actor)) {
+func (a *agent) start(wg *gmp.WaitGroup, f func(*agent)) {
 	child := a.fork()
 	wg.Add(1)
 	run := func() {
@@ -150,7 +150,7 @@ func (a *actor) start(wg *gmp.WaitGroup, f func(*actor)) {
 }
 
 // together starts n of f, and waits for them.
-func (a *actor) together(n int, f func(*actor)) {
+func (a *agent) together(n int, f func(*agent)) {
 	var wg gmp.WaitGroup
 	for range n {
 		a.start(&wg, f)
@@ -158,8 +158,8 @@ func (a *actor) together(n int, f func(*actor)) {
 	wg.Wait()
 }
 
-// dawdle sometimes gives way, so that others find the caller in mid-step.
-func (a *actor) dawdle() {
+// maybeYield sometimes gives way, so that others find the caller in mid-step.
+func (a *agent) maybeYield() {
 	if a.oneIn(32) {
 		gmp.Yield()
 	}

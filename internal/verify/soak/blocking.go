@@ -11,7 +11,7 @@ import (
 
 // blocking has a task block its machine, with or without saying so, until a task
 // that may be queued behind it lets it go.
-func (a *actor) blocking() {
+func (a *agent) blocking() {
 	if a.oneIn(2) || a.policy == gmp.UserThreads { // which would stop for good, as it is meant to
 		d := a.moment()
 		pick(a.rand, gmp.Block, unannounced)(func() { time.Sleep(d) })
@@ -26,12 +26,12 @@ func (a *actor) blocking() {
 
 func unannounced(f func()) { f() }
 
-func (a *actor) nativeChannel() (wait func() uint64, release func(uint64)) {
+func (a *agent) nativeChannel() (wait func() uint64, release func(uint64)) {
 	c := make(chan uint64)
 	return func() uint64 { return <-c }, func(id uint64) { c <- id }
 }
 
-func (a *actor) systemCall() (wait func() uint64, release func(uint64)) {
+func (a *agent) systemCall() (wait func() uint64, release func(uint64)) {
 	r, w, err := os.Pipe()
 	if !a.check(err) {
 		return a.nativeChannel()
@@ -55,7 +55,7 @@ const mostStrands = 256
 var strands atomic.Int32
 
 // strand ends a task while it is locked to its thread.
-func (a *actor) strand() {
+func (a *agent) strand() {
 	if strands.Add(1) > mostStrands {
 		return
 	}

@@ -8,10 +8,10 @@ import (
 
 type pipe = gmp.Chan[uint64]
 
-func (a *actor) newPipe() *pipe { return gmp.NewChan[uint64](pick(a.rand, 0, 0, 1, 3, 64)) }
+func (a *agent) newPipe() *pipe { return gmp.NewChan[uint64](pick(a.rand, 0, 0, 1, 3, 64)) }
 
 // produce sends n rising numbers whose upper halves are the same.
-func (a *actor) produce(n int, send func(uint64)) {
+func (a *agent) produce(n int, send func(uint64)) {
 	var sent batch
 	first := a.rand.Uint64() << 32
 	for i := range uint64(n) {
@@ -22,7 +22,7 @@ func (a *actor) produce(n int, send func(uint64)) {
 }
 
 // consume drains c, and checks that neighbours from one producer are in order.
-func (a *actor) consume(c *pipe) {
+func (a *agent) consume(c *pipe) {
 	var received batch
 	var last uint64
 	for v := range c.All() {
@@ -36,13 +36,13 @@ func (a *actor) consume(c *pipe) {
 }
 
 // stream has several producers and consumers share a channel.
-func (a *actor) stream(send func(*pipe, uint64)) {
+func (a *agent) stream(send func(*pipe, uint64)) {
 	c := a.newPipe()
 	var consumers gmp.WaitGroup
 	for range 1 + a.rand.IntN(3) {
-		a.start(&consumers, func(a *actor) { a.consume(c) })
+		a.start(&consumers, func(a *agent) { a.consume(c) })
 	}
-	a.together(1+a.rand.IntN(3), func(a *actor) {
+	a.together(1+a.rand.IntN(3), func(a *agent) {
 		try := a.oneIn(4)
 		a.produce(a.size(20_000), func(v uint64) {
 			if !try || !c.TrySend(v) {
@@ -55,14 +55,14 @@ func (a *actor) stream(send func(*pipe, uint64)) {
 }
 
 // pipeline passes messages down a chain, which keeps the next slots busy.
-func (a *actor) pipeline() {
+func (a *agent) pipeline() {
 	var wg gmp.WaitGroup
 	head := a.newPipe()
 	tail := head
 	for range a.rand.IntN(8) {
 		from, to := tail, a.newPipe()
 		tail = to
-		a.start(&wg, func(a *actor) {
+		a.start(&wg, func(a *agent) {
 			defer to.Close()
 			var passed batch
 			for v := range from.All() {
@@ -74,21 +74,21 @@ func (a *actor) pipeline() {
 			a.ledger[messages].in.post(&passed)
 		})
 	}
-	a.start(&wg, func(a *actor) { a.consume(tail) })
+	a.start(&wg, func(a *agent) { a.consume(tail) })
 	a.produce(a.size(20_000), head.Send)
 	head.Close()
 	wg.Wait()
 }
 
 // crossedSelects has both sides select over the same channels, each in its own order.
-func (a *actor) crossedSelects() {
+func (a *agent) crossedSelects() {
 	pipes := make([]*pipe, 2+a.rand.IntN(3))
 	for i := range pipes {
 		pipes[i] = a.newPipe()
 	}
 	var consumers gmp.WaitGroup
 	for range 1 + a.rand.IntN(3) {
-		a.start(&consumers, func(a *actor) {
+		a.start(&consumers, func(a *agent) {
 			var (
 				received batch
 				v        uint64
@@ -109,7 +109,7 @@ func (a *actor) crossedSelects() {
 			a.ledger[messages].out.post(&received)
 		})
 	}
-	a.together(1+a.rand.IntN(3), func(a *actor) {
+	a.together(1+a.rand.IntN(3), func(a *agent) {
 		var next uint64
 		var cases []gmp.Case
 		for range 3 { // so a channel may be named twice
@@ -127,7 +127,7 @@ func (a *actor) crossedSelects() {
 }
 
 // soon returns a context that ends in a moment, by a task or by Go's own timer.
-func (a *actor) soon() (context.Context, context.CancelFunc) {
+func (a *agent) soon() (context.Context, context.CancelFunc) {
 	if a.oneIn(2) {
 		return context.WithTimeout(context.Background(), a.moment())
 	}
@@ -140,7 +140,7 @@ func (a *actor) soon() (context.Context, context.CancelFunc) {
 }
 
 // persist calls try with one short-lived context after another, until it succeeds.
-func (a *actor) persist(try func(context.Context) error) {
+func (a *agent) persist(try func(context.Context) error) {
 	for {
 		ctx, cancel := a.soon()
 		err := try(ctx)
@@ -154,16 +154,16 @@ func (a *actor) persist(try func(context.Context) error) {
 }
 
 // cancelledTransfers races sends and receives against their contexts.
-func (a *actor) cancelledTransfers() {
+func (a *agent) cancelledTransfers() {
 	c := a.newPipe()
 	var wg gmp.WaitGroup
-	a.start(&wg, func(a *actor) {
+	a.start(&wg, func(a *agent) {
 		defer c.Close()
 		a.produce(a.size(40), func(v uint64) {
 			a.persist(func(ctx context.Context) error { return c.SendContext(ctx, v) })
 		})
 	})
-	a.together(2, func(a *actor) {
+	a.together(2, func(a *agent) {
 		var v uint64
 		for ok := true; ok; {
 			a.persist(func(ctx context.Context) (err error) {

@@ -17,7 +17,7 @@ import (
 
 // disturb meddles with the runtime from an ordinary goroutine, for the given time.
 // What it leaves running is in outsiders.
-func (a *actor) disturb(length time.Duration, outsiders *sync.WaitGroup) {
+func (a *agent) disturb(length time.Duration, outsiders *sync.WaitGroup) {
 	end := time.Now().Add(length)
 	if a.oneIn(8) && a.check(pprof.StartCPUProfile(io.Discard)) {
 		outsiders.Go(func() {
@@ -49,25 +49,25 @@ func randomShare(r *rand.Rand) gmp.GroupConfig {
 	}
 }
 
-func (a *actor) call() {
+func (a *agent) call() {
 	f := a.counted(gmp.Yield)
 	a.check(a.rt.Run(context.Background(), func() error { f(); return nil }))
 }
 
-func (a *actor) readStats() {
+func (a *agent) readStats() {
 	a.rt.Stats()
 	for _, g := range a.rt.Groups() {
 		g.Stats()
 	}
 }
 
-func (a *actor) readStacks() {
+func (a *agent) readStacks() {
 	a.check(a.rt.Dump(io.Discard))
 	a.check(pprof.Lookup("goroutine").WriteTo(io.Discard, 0))
 }
 
 // trace records for a moment, and checks that the result can be read.
-func (a *actor) trace() {
+func (a *agent) trace() {
 	var recorded bytes.Buffer
 	stop, err := a.rt.StartTrace(&recorded)
 	if !a.check(err) {
@@ -79,7 +79,7 @@ func (a *actor) trace() {
 	a.check(err)
 }
 
-func (a *actor) traceGo() {
+func (a *agent) traceGo() {
 	if a.check(gotrace.Start(io.Discard)) {
 		time.Sleep(8 * a.moment())
 		gotrace.Stop()

@@ -10,7 +10,7 @@ import (
 )
 
 // jobs crowds a new group's limits, by every way in.
-func (a *actor) jobs() {
+func (a *agent) jobs() {
 	config := randomShare(a.rand)
 	config.MaxActive, config.MaxQueued = a.rand.IntN(4), a.rand.IntN(4)
 	g, err := a.rt.NewGroup(config)
@@ -19,7 +19,7 @@ func (a *actor) jobs() {
 	}
 	var active atomic.Int32
 	var accepted gmp.WaitGroup
-	a.together(3, func(a *actor) {
+	a.together(3, func(a *agent) {
 		for range a.size(32) {
 			id, yield := a.rand.Uint64(), a.oneIn(4)
 			job := func() {
@@ -46,7 +46,7 @@ func (a *actor) jobs() {
 }
 
 // offer reports whether g has run job or has promised to.
-func (a *actor) offer(g *gmp.Group, job func()) bool {
+func (a *agent) offer(g *gmp.Group, job func()) bool {
 	ctx, cancel := a.soon()
 	defer cancel()
 	call := func() error { job(); return nil }
@@ -70,7 +70,7 @@ func (a *actor) offer(g *gmp.Group, job func()) bool {
 }
 
 // submitUntilClosed races Shutdown from outside.
-func (a *actor) submitUntilClosed() {
+func (a *agent) submitUntilClosed() {
 	for {
 		id := a.rand.Uint64()
 		if !a.checkUnlessClosed(pick(a.rand, a.groups...).Go(func() { a.ledger[tasks].out.add(id) })) {

@@ -28,14 +28,14 @@ func takeCensus() (census, error) {
 
 // awaitReturn waits for the process to hold no more than c. It has to wait,
 // because a goroutine is counted for a moment after it has said that it is done.
-func (c census) awaitReturn(patience time.Duration, log io.Writer) error {
+func (c census) awaitReturn(hangTimeout time.Duration, log io.Writer) error {
 	for start := time.Now(); ; time.Sleep(100*time.Microsecond + time.Since(start)/8) {
 		now, err := takeCensus()
 		goroutines, descriptors := max(0, now.goroutines-c.goroutines), max(0, now.descriptors-c.descriptors)
 		if err != nil || goroutines+descriptors == 0 {
 			return err
 		}
-		if time.Since(start) > patience {
+		if time.Since(start) > hangTimeout {
 			pprof.Lookup("goroutine").WriteTo(log, 1)
 			return fmt.Errorf("left after Shutdown: %d goroutines and %d descriptors", goroutines, descriptors)
 		}

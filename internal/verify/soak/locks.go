@@ -9,15 +9,15 @@ import (
 
 // exclusively has a few tasks count under a lock. If two hold it at once, one
 // overwrites the other's count.
-func (a *actor) exclusively(guarded *batch, most int, lock func(*actor), unlock func()) {
-	a.together(2+a.rand.IntN(4), func(a *actor) {
+func (a *agent) exclusively(guarded *batch, most int, lock func(*agent), unlock func()) {
+	a.together(2+a.rand.IntN(4), func(a *agent) {
 		var held batch
 		for range a.size(most) {
 			id := a.rand.Uint64()
 			lock(a)
 			next := *guarded
 			next.add(id)
-			a.dawdle()
+			a.maybeYield()
 			*guarded = next
 			unlock()
 			held.add(id)
@@ -27,7 +27,7 @@ func (a *actor) exclusively(guarded *batch, most int, lock func(*actor), unlock 
 	a.ledger[locks].out.post(guarded)
 }
 
-func (a *actor) mutex() {
+func (a *agent) mutex() {
 	var (
 		once gmp.Once
 		mu   *gmp.Mutex
@@ -39,7 +39,7 @@ func (a *actor) mutex() {
 		}
 		mu = new(gmp.Mutex)
 	}
-	a.exclusively(new(batch), 20_000, func(a *actor) {
+	a.exclusively(new(batch), 20_000, func(a *agent) {
 		once.Do(create)
 		if !a.oneIn(8) || !mu.TryLock() {
 			mu.Lock()
@@ -47,14 +47,14 @@ func (a *actor) mutex() {
 	}, func() { mu.Unlock() })
 }
 
-func (a *actor) rwMutex() {
+func (a *agent) rwMutex() {
 	var (
 		rw      gmp.RWMutex
 		guarded batch
 		readers gmp.WaitGroup
 	)
 	for range 3 {
-		a.start(&readers, func(a *actor) {
+		a.start(&readers, func(a *agent) {
 			for range a.size(400) {
 				if a.oneIn(64) {
 					a.persist(rw.RLockContext)
@@ -62,7 +62,7 @@ func (a *actor) rwMutex() {
 					rw.RLock()
 				}
 				before := guarded
-				a.dawdle()
+				a.maybeYield()
 				if guarded != before {
 					a.failf("a writer got in beside a reader")
 				}
@@ -70,7 +70,7 @@ func (a *actor) rwMutex() {
 			}
 		})
 	}
-	a.exclusively(&guarded, 400, func(a *actor) {
+	a.exclusively(&guarded, 400, func(a *agent) {
 		if a.oneIn(64) {
 			a.persist(rw.LockContext)
 		} else if !a.oneIn(8) || !rw.TryLock() {
@@ -80,11 +80,11 @@ func (a *actor) rwMutex() {
 	readers.Wait()
 }
 
-func (a *actor) semaphore() {
+func (a *agent) semaphore() {
 	permits := 1 + a.rand.Int64N(5)
 	s := gmp.NewSemaphore(permits)
 	var taken atomic.Int64
-	a.together(2+a.rand.IntN(4), func(a *actor) {
+	a.together(2+a.rand.IntN(4), func(a *agent) {
 		for range a.size(400) {
 			id, n := a.rand.Uint64(), 1+a.rand.Int64N(permits)
 			a.ledger[locks].in.add(id)
@@ -97,7 +97,7 @@ func (a *actor) semaphore() {
 				a.failf("%d of %d permits are taken", now, permits)
 			}
 			a.ledger[locks].out.add(id)
-			a.dawdle()
+			a.maybeYield()
 			taken.Add(-n)
 			s.Release(n)
 		}
@@ -108,7 +108,7 @@ func (a *actor) semaphore() {
 }
 
 // cond passes messages through a slot that two conditions guard.
-func (a *actor) cond() {
+func (a *agent) cond() {
 	var (
 		mu              gmp.Mutex
 		filled, emptied = gmp.NewCond(&mu), gmp.NewCond(&mu)
@@ -117,7 +117,7 @@ func (a *actor) cond() {
 		consumers       gmp.WaitGroup
 	)
 	for range 1 + a.rand.IntN(3) {
-		a.start(&consumers, func(a *actor) {
+		a.start(&consumers, func(a *agent) {
 			var received batch
 			mu.Lock()
 			defer mu.Unlock()
@@ -133,7 +133,7 @@ func (a *actor) cond() {
 			a.ledger[messages].out.post(&received)
 		})
 	}
-	a.together(2, func(a *actor) {
+	a.together(2, func(a *agent) {
 		a.produce(a.size(400), func(v uint64) {
 			mu.Lock()
 			for full {

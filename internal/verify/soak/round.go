@@ -58,7 +58,7 @@ func (r *round) err() error {
 	return nil
 }
 
-func (r *round) play(length, patience time.Duration, log io.Writer) error {
+func (r *round) run(length, hangTimeout time.Duration, log io.Writer) error {
 	before, err := takeCensus()
 	if err != nil {
 		return err
@@ -71,15 +71,15 @@ func (r *round) play(length, patience time.Duration, log io.Writer) error {
 		defer close(done)
 		r.live(length)
 	}()
-	if !r.await(done, length+patience) {
-		r.dump(log, patience)
-		return errors.Join(r.err(), fmt.Errorf("hung: no activity has finished for %v", patience))
+	if !r.await(done, length+hangTimeout) {
+		r.dump(log, hangTimeout)
+		return errors.Join(r.err(), fmt.Errorf("hung: no activity has finished for %v", hangTimeout))
 	}
 	if err := errors.Join(r.err(), r.balance()); err != nil {
 		return err
 	}
 	before.goroutines += r.stranded
-	return before.awaitReturn(patience, log)
+	return before.awaitReturn(hangTimeout, log)
 }
 
 func (r *round) open() (err error) {
@@ -111,7 +111,7 @@ func (r *round) open() (err error) {
 // for a lost wake-up, so some rounds have one worker and no disturbance, and
 // every round ends undisturbed.
 func (r *round) live(length time.Duration) {
-	own := &actor{round: r, rand: r.rand, name: "round", ledger: &r.ledgers[len(r.mix)]}
+	own := &agent{round: r, rand: r.rand, name: "round", ledger: &r.ledgers[len(r.mix)]}
 	// Half of the rounds dwell on a few activities, which the rest would dilute.
 	r.menu = r.rand.Perm(len(r.mix))
 	if own.oneIn(2) {
@@ -165,7 +165,7 @@ func (r *round) await(done <-chan struct{}, period time.Duration) bool {
 	}
 }
 
-func (r *round) dump(log io.Writer, patience time.Duration) {
+func (r *round) dump(log io.Writer, hangTimeout time.Duration) {
 	pprof.Lookup("goroutine").WriteTo(log, 1)
 	// These take the scheduler's locks, which may be what is stuck.
 	done := make(chan struct{})
@@ -174,7 +174,7 @@ func (r *round) dump(log io.Writer, patience time.Duration) {
 		fmt.Fprintf(log, "%+v\n\n", r.rt.Stats())
 		r.rt.Dump(log)
 	}()
-	r.await(done, max(patience, 10*time.Second))
+	r.await(done, max(hangTimeout, 10*time.Second))
 }
 
 func (r *round) balance() error {

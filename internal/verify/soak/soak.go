@@ -22,11 +22,11 @@ import (
 
 // Config says what to soak.
 type Config struct {
-	Seed     uint64
-	Duration time.Duration // at least one pass is made, however short this is
-	Patience time.Duration // how long without progress is a hang
-	Policies []gmp.Policy
-	Procs    []int
+	Seed        uint64
+	Duration    time.Duration // at least one pass is made, however short this is
+	HangTimeout time.Duration // how long without progress is a hang
+	Policies    []gmp.Policy
+	Procs       []int
 }
 
 const (
@@ -39,8 +39,8 @@ func (c Config) check() error {
 	switch {
 	case c.Duration <= 0:
 		return fmt.Errorf("the duration is %v: want more than 0", c.Duration)
-	case c.Patience <= 0:
-		return fmt.Errorf("the patience is %v: want more than 0", c.Patience)
+	case c.HangTimeout <= 0:
+		return fmt.Errorf("the patience is %v: want more than 0", c.HangTimeout)
 	case len(c.Policies) == 0 || len(c.Procs) == 0:
 		return errors.New("want at least one policy and one number of processors")
 	case slices.Min(c.Procs) < 1 || slices.Max(c.Procs) > mostProcs:
@@ -76,7 +76,7 @@ func run(c Config, mix []activity, log io.Writer) (Totals, error) {
 					return totals, nil
 				}
 				r := newRound(seed, policy, procs, mix)
-				if err := r.play(share*shares(policy), c.Patience, log); err != nil {
+				if err := r.run(share*shares(policy), c.HangTimeout, log); err != nil {
 					return totals, fmt.Errorf("%w\nTo repeat the round: gmp soak --seed %d --engine %s --policy %v --procs %d",
 						err, seed, totals.Engine, policy, procs)
 				}

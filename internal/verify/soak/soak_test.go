@@ -14,16 +14,16 @@ import (
 	"github.com/gmp/gmp"
 )
 
-// patience leaves it to go test's timeout to say what is too slow, but ends in time for a dump.
-func patience(t *testing.T) time.Duration {
+// hangTimeout leaves it to go test's timeout to say what is too slow, but ends in time for a dump.
+func hangTimeout(t *testing.T) time.Duration {
 	if deadline, ok := t.Deadline(); ok {
 		return time.Until(deadline) / 2
 	}
 	return time.Hour
 }
 
-func briefly(patience time.Duration) Config {
-	return Config{Seed: 1, Duration: 1, Patience: patience, Policies: []gmp.Policy{gmp.DefaultPolicy}, Procs: []int{2}}
+func briefly(hangTimeout time.Duration) Config {
+	return Config{Seed: 1, Duration: 1, HangTimeout: hangTimeout, Policies: []gmp.Policy{gmp.DefaultPolicy}, Procs: []int{2}}
 }
 
 func TestEveryActivityBalancesAndCountsSomething(t *testing.T) {
@@ -35,7 +35,7 @@ func TestEveryActivityBalancesAndCountsSomething(t *testing.T) {
 					t.Fatal("nothing was counted")
 				}
 				r := newRound(seed, gmp.DefaultPolicy, 2, []activity{a})
-				if err := r.play(5*time.Millisecond, patience(t), t.Output()); err != nil {
+				if err := r.run(5*time.Millisecond, hangTimeout(t), t.Output()); err != nil {
 					t.Fatal(err)
 				}
 				for u := range units {
@@ -47,9 +47,9 @@ func TestEveryActivityBalancesAndCountsSomething(t *testing.T) {
 }
 
 // once returns a mix that does f one time, and then nothing.
-func once(f func(*actor)) []activity {
+func once(f func(*agent)) []activity {
 	var done atomic.Bool
-	return []activity{{"faulty", func(a *actor) {
+	return []activity{{"faulty", func(a *agent) {
 		if !done.Swap(true) {
 			f(a)
 		}
@@ -81,17 +81,17 @@ func TestMishandledMessageFails(t *testing.T) {
 				c.Send(v)
 			}
 		}
-		mix := once(func(a *actor) {
+		mix := once(func(a *agent) {
 			for sent.Load() == 0 { // a producer may get by with TrySend
 				a.stream(send)
 			}
 		})
-		wantFailure(t, briefly(patience(t)), mix, "faulty: "+want)
+		wantFailure(t, briefly(hangTimeout(t)), mix, "faulty: "+want)
 	}
 }
 
 func TestReorderedMessagesFail(t *testing.T) {
-	wantFailure(t, briefly(patience(t)), once(func(a *actor) {
+	wantFailure(t, briefly(hangTimeout(t)), once(func(a *agent) {
 		c := gmp.NewChan[uint64](2)
 		a.produce(2, func(v uint64) { c.Send(v ^ 1) })
 		c.Close()
@@ -121,7 +121,7 @@ func (s *stutterer) Read(p []byte) (int, error) {
 }
 
 func TestDoubledWriteFails(t *testing.T) {
-	wantFailure(t, briefly(patience(t)), once(func(a *actor) {
+	wantFailure(t, briefly(hangTimeout(t)), once(func(a *agent) {
 		conn := &stutterer{writes: make(chan []byte, 2)}
 		a.exchange(conn, 1)
 		a.exchange(conn, 1)
@@ -129,11 +129,11 @@ func TestDoubledWriteFails(t *testing.T) {
 }
 
 func TestLostTaskFails(t *testing.T) {
-	wantFailure(t, briefly(patience(t)), once(func(a *actor) { a.counted(func() {}) }), "faulty: 1 of 1 tasks lost")
+	wantFailure(t, briefly(hangTimeout(t)), once(func(a *agent) { a.counted(func() {}) }), "faulty: 1 of 1 tasks lost")
 }
 
 func TestUnplannedPanicFails(t *testing.T) {
-	wantFailure(t, briefly(patience(t)), once(func(*actor) { panic("surprise") }), "panic: surprise")
+	wantFailure(t, briefly(hangTimeout(t)), once(func(*agent) { panic("surprise") }), "panic: surprise")
 }
 
 func TestLeftoversFail(t *testing.T) {
@@ -170,14 +170,14 @@ func TestHangPrintsDumpAndSeed(t *testing.T) {
 		t.Fatal(err)
 	}
 	forgotten := gmp.NewChan[int](0)
-	log := wantFailure(t, briefly(100*time.Millisecond), once(func(*actor) { forgotten.Recv() }), "hung")
+	log := wantFailure(t, briefly(100*time.Millisecond), once(func(*agent) { forgotten.Recv() }), "hung")
 	for _, want := range []string{"goroutine profile", "Parked:", "\ntasks: "} {
 		if !strings.Contains(log, want) {
 			t.Errorf("the log lacks %q:\n%s", want, log)
 		}
 	}
 	forgotten.Close()
-	if err := before.awaitReturn(patience(t), t.Output()); err != nil {
+	if err := before.awaitReturn(hangTimeout(t), t.Output()); err != nil {
 		t.Error(err)
 	}
 }

@@ -17,7 +17,7 @@ import (
 const mostConnections = 6
 
 // echo sends numbers over loopback and reads them back.
-func (a *actor) echo() {
+func (a *agent) echo() {
 	if a.connections.Add(1) > mostConnections {
 		return
 	}
@@ -28,7 +28,7 @@ func (a *actor) echo() {
 	var wg gmp.WaitGroup
 	defer wg.Wait()
 	defer listener.Close()
-	a.start(&wg, func(a *actor) {
+	a.start(&wg, func(a *agent) {
 		if conn, err := listener.Accept(); a.check(err) {
 			defer conn.Close()
 			_, err := io.Copy(conn, conn)
@@ -58,11 +58,11 @@ func (a *actor) echo() {
 }
 
 // exchange writes n numbers while it reads them back. They count as one message.
-func (a *actor) exchange(conn net.Conn, n int) {
+func (a *agent) exchange(conn net.Conn, n int) {
 	first := a.numbers(messages, 1)
 	var wg gmp.WaitGroup
 	defer wg.Wait()
-	a.start(&wg, func(a *actor) { a.check(writeNumbers(conn, first, n)) })
+	a.start(&wg, func(a *agent) { a.check(writeNumbers(conn, first, n)) })
 	r := bufio.NewReader(io.LimitReader(conn, 8*int64(n))) // or it would swallow what came twice
 	for i := range uint64(n) {
 		if got, err := readNumber(r); err != nil || got != first+i {

@@ -11,7 +11,7 @@ import (
 )
 
 // numbers counts in n things, and returns the first of their consecutive numbers.
-func (a *actor) numbers(u unit, n int) uint64 {
+func (a *agent) numbers(u unit, n int) uint64 {
 	var all batch
 	first := a.rand.Uint64()
 	for i := range uint64(n) {
@@ -22,7 +22,7 @@ func (a *actor) numbers(u unit, n int) uint64 {
 }
 
 // tree spawns a task for each number, in a shape from deep and narrow to flat.
-func (a *actor) tree() {
+func (a *agent) tree() {
 	n, width := a.size(4000), pick(a.rand, 1, 2, 10, 4000)
 	first := a.numbers(tasks, n)
 	var wg gmp.WaitGroup
@@ -42,7 +42,7 @@ func (a *actor) tree() {
 	wg.Wait()
 }
 
-func (a *actor) forkJoin() {
+func (a *agent) forkJoin() {
 	n, grain := a.size(10_000), pick(a.rand, 1, 1, 50, 10_000)
 	first := a.numbers(calls, n)
 	var made atomic.Int64
@@ -71,7 +71,7 @@ func (a *actor) forkJoin() {
 var errPlanned = errors.New("planned failure")
 
 // scope checks that each function runs or is reported dropped.
-func (a *actor) scope() {
+func (a *agent) scope() {
 	config := gmp.ScopeConfig{Limit: pick(a.rand, 0, 1, 4), Group: pick(a.rand, nil, pick(a.rand, a.groups...))}
 	n := a.size(200)
 	spoiler := a.rand.IntN(2 * n) // half of the time, none
@@ -125,7 +125,7 @@ func (r *round) handlePanic(p *gmp.PanicError) {
 }
 
 // exits ends tasks by Goexit and by panic, directly and through calls that pass those on.
-func (a *actor) exits() {
+func (a *agent) exits() {
 	var wg gmp.WaitGroup
 	for range a.size(16) {
 		wg.Add(1)

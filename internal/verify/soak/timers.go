@@ -6,21 +6,21 @@ import (
 	"github.com/gmp/gmp"
 )
 
-func (a *actor) timers() {
-	a.together(a.size(16), func(a *actor) {
+func (a *agent) timers() {
+	a.together(a.size(16), func(a *agent) {
 		id := a.rand.Uint64()
 		a.ledger[timers].in.add(id)
 		pick(a.rand, a.sleep, a.stopOrFire, a.resetTimer, a.tick)(func() { a.ledger[timers].out.add(id) })
 	})
 }
 
-func (a *actor) notBefore(what string, start time.Time, d time.Duration) {
+func (a *agent) notBefore(what string, start time.Time, d time.Duration) {
 	if took := time.Since(start); took < d {
 		a.failf("%s of %v took %v", what, d, took)
 	}
 }
 
-func (a *actor) sleep(ended func()) {
+func (a *agent) sleep(ended func()) {
 	start, d := time.Now(), a.moment()
 	gmp.Sleep(d)
 	a.notBefore("a sleep", start, d)
@@ -28,7 +28,7 @@ func (a *actor) sleep(ended func()) {
 }
 
 // stopOrFire races Stop against the timer. Exactly one must win.
-func (a *actor) stopOrFire(ended func()) {
+func (a *agent) stopOrFire(ended func()) {
 	fired := gmp.NewChan[struct{}](0)
 	timer := gmp.AfterFunc(a.moment(), func() {
 		ended()
@@ -43,7 +43,7 @@ func (a *actor) stopOrFire(ended func()) {
 }
 
 // resetTimer checks that a Reset leaves no stale value.
-func (a *actor) resetTimer(ended func()) {
+func (a *agent) resetTimer(ended func()) {
 	timer := gmp.NewTimer(a.moment())
 	gmp.Select(timer.C.RecvCase(nil, nil), gmp.After(a.moment()).RecvCase(nil, nil))
 	start, d := time.Now(), a.moment()
@@ -53,7 +53,7 @@ func (a *actor) resetTimer(ended func()) {
 	ended()
 }
 
-func (a *actor) tick(ended func()) {
+func (a *agent) tick(ended func()) {
 	start, d := time.Now(), 10*time.Microsecond+a.moment()
 	ticker := gmp.NewTicker(d)
 	ticker.C.Recv()
