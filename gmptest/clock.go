@@ -2,11 +2,11 @@ package gmptest
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/simctx"
 	"github.com/gmp/gmp/internal/sim/stage"
 )
 
@@ -27,84 +27,53 @@ func (t *T) WithTimeout(parent context.Context, d time.Duration) (context.Contex
 // WithDeadline is [context.WithDeadline] on the virtual clock.
 func (t *T) WithDeadline(parent context.Context, deadline time.Time) (context.Context, context.CancelFunc) {
 	t.needTask("WithDeadline")
-	if sooner, ok := parent.Deadline(); ok && sooner.Before(deadline) {
+	source := new(simctx.Context)
+	source.Init(contextHost{}, parent, make(chan struct{}))
+	source.SetDeadline(deadline)
+	if !source.Timed() {
 		return context.WithCancel(parent)
 	}
 	task := sched.Current()
-	f := &fuse{Context: parent, deadline: deadline, done: make(chan struct{})}
-	inner, cancel := context.WithCancel(f)
-	ctx := &timedContext{inner, f}
+	native, cancel := context.WithCancel(source)
+	ctx, detach := &timedContext{native, source}, source.Attach(task)
 	left := deadline.Sub(task.Time(task.Now()))
-	if f.follow(); left <= 0 {
-		f.blow(context.DeadlineExceeded)
+	if left <= 0 {
+		source.Cancel(task, context.DeadlineExceeded, nil)
+		detach()
 		return ctx, cancel
 	}
-	unfollow := task.WhenDone(parent, f.follow)
 	timer := gmp.AfterFunc(left, func() {
 		if s := stage.Current(); s != nil {
 			s.Current().Name = "deadline"
 		}
-		f.blow(context.DeadlineExceeded)
+		source.Cancel(sched.Current(), context.DeadlineExceeded, nil)
 	})
 	return ctx, func() {
-		f.follow()
+		source.CatchUp()
 		cancel()
-		unfollow()
+		detach()
 		timer.Stop()
 	}
 }
 
-// A fuse is the parent of a context with a virtual deadline. Only a parent can give
-// one of package context's an error other than Canceled, and having an AfterFunc
-// method keeps it from being watched by a goroutine.
-type fuse struct {
-	context.Context
-	deadline time.Time
-	done     chan struct{}
-
-	mu     sync.Mutex
-	err    error
-	notify func()
-}
-
-func (f *fuse) Deadline() (time.Time, bool) { return f.deadline, true }
-func (f *fuse) Done() <-chan struct{}       { return f.done }
-
-func (f *fuse) Err() error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.err
-}
-
-// AfterFunc is called once, by its only child.
-func (f *fuse) AfterFunc(notify func()) (stop func() bool) {
-	f.notify = notify
-	return func() bool { return true }
-}
-
-func (f *fuse) follow() {
-	if err := f.Context.Err(); err != nil {
-		f.blow(err)
-	}
-}
-
-func (f *fuse) blow(err error) {
-	f.mu.Lock()
-	first := f.err == nil
-	if first {
-		f.err = err
-		close(f.done)
-	}
-	if f.mu.Unlock(); first {
-		f.notify()
-	}
-}
-
-// A timedContext sees its parent's cancellation at once, and not after the step.
+// A timedContext is one of package context's, so that all that package derives from it is
+// cancelled without a goroutine. Only a parent can give such a context an error other
+// than Canceled, so its deadline is in source. It sees the cancellation of source's parent
+// at once, and not after the step.
 type timedContext struct {
 	context.Context
-	fuse *fuse
+	source *simctx.Context
 }
 
-func (c *timedContext) Done() <-chan struct{} { c.fuse.follow(); return c.Context.Done() }
-func (c *timedContext) Err() error            { c.fuse.follow(); return c.Context.Err() }
+func (c *timedContext) Done() <-chan struct{} { c.source.CatchUp(); return c.Context.Done() }
+func (c *timedContext) Err() error            { c.source.CatchUp(); return c.Context.Err() }
+
+// contextHost is the simctx.Host of tasks that use package gmp, which watches contexts itself.
+type contextHost struct{}
+
+func (contextHost) Close(_ *sched.Task, done chan struct{}) { close(done) }
+func (contextHost) Go(f func())                             { sched.Current().Spawn(f) }
+
+func (contextHost) WhenDone(t *sched.Task, ctx context.Context, f func()) (stop func() bool) {
+	return t.WhenDone(ctx, f)
+}

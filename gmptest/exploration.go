@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/gmp/gmp/internal/sim/stage"
+	"github.com/gmp/gmp/internal/sim/tb"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
@@ -17,15 +18,17 @@ type exploration struct {
 	current atomic.Pointer[T]
 }
 
-func (e *exploration) perform(run *trial.Run, f func(*T)) {
+func (e *exploration) runSchedule(run *trial.Run, f func(*T)) {
 	if e.bypassed() > 0 || e.outer.Skipped() {
 		run.Skip() // which ends the search
 		return
 	}
 	t := &T{outer: e.outer, run: run, stage: stage.Current(), exploration: e}
+	tb.Init(&t.common, scheduleHost{t}, nil)
 	e.begun.Add(1)
 	e.current.Store(t)
-	t.call(f)
+	defer tb.RunCleanups(&t.common)
+	f(t)
 }
 
 // bypassed returns the schedule in which the outer test failed, or 0. That cannot
@@ -45,7 +48,7 @@ func (t *T) stray() bool {
 		return false
 	}
 	if s != nil {
-		s.Intrude("used the T of another schedule, at " + t.site())
+		s.Intrude("used the T of another schedule, at " + tb.Site(&t.common))
 	}
 	return true
 }
@@ -56,6 +59,6 @@ func (t *T) late() bool { return t.stray() && stage.Current() == nil && t.run.En
 // needTask fails the outer test if the caller has no virtual clock.
 func (t *T) needTask(method string) {
 	if t.stray() && stage.Current() == nil {
-		t.outer.Errorf("gmptest: %s: T.%s was called from outside its schedule's tasks", t.site(), method)
+		t.outer.Errorf("gmptest: %s: T.%s was called from outside its schedule's tasks", tb.Site(&t.common), method)
 	}
 }

@@ -64,7 +64,7 @@ func Explore(t testing.TB, f func(*T), opts ...Option) {
 		s.Replay = nil
 	}
 	e := &exploration{outer: t, failedBefore: t.Failed()}
-	report := trial.Explore(s.Options, func(run *trial.Run) { e.perform(run, f) })
+	report := trial.Explore(s.Options, func(run *trial.Run) { e.runSchedule(run, f) })
 	if t.Skipped() {
 		t.SkipNow()
 	}

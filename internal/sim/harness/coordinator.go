@@ -20,21 +20,21 @@ type coordinator struct {
 	t          *testing.T
 	start      time.Time
 	lastNote   time.Time
-	care       care
+	isolation  isolation
 	allowLeaks bool
 	fair       result // of the first schedule
 	passed     int    // schedules, in order from the first
 	remarks    []string
 }
 
-// A care is how far apart schedules are kept. It is raised when a failure does not
+// An isolation is how far apart schedules are kept. It is raised when a failure does not
 // repeat in a fresh process.
-type care uint8
+type isolation uint8
 
 const (
-	batched  care = iota
-	isolated      // one to a process
-	alone         // and one process at a time
+	batched  isolation = iota
+	isolated           // one to a process
+	serial             // and one process at a time
 )
 
 // An outcome is what a test is reported with.
@@ -108,7 +108,7 @@ func (c *coordinator) search() (first int, r result) {
 
 func (c *coordinator) workers() int {
 	n, _ := strconv.Atoi(flagValue("parallel")) // GOMAXPROCS, unless it is set
-	if c.care == alone {
+	if c.isolation == serial {
 		return 1
 	}
 	return max(n, 1)
@@ -131,7 +131,7 @@ func (c *coordinator) nextJob(first int) job {
 	if first == 0 {
 		j.Horizon = 0
 	}
-	if c.care != batched {
+	if c.isolation != batched {
 		j.Kind = single
 	} else if first > 0 {
 		j.Count = min(max(first/2, smallestBatch), largestBatch, 1+batchSteps/max(c.fair.Steps, 1), cmp.Or(c.Schedules, math.MaxInt)-first)
@@ -143,13 +143,13 @@ func (c *coordinator) nextJob(first int) job {
 }
 
 // judge decides what a job's failure means. If it settles nothing, the search is to be
-// repeated from that job, with more care.
+// repeated from that job, with more isolation.
 func (c *coordinator) judge(first int, found result) (o outcome, settled bool) {
 	where := fmt.Sprint("in schedule ", first+found.Schedules)
 	if found.Strategy != "" {
 		where += " (" + found.Strategy + ")"
 	}
-	firstInProcess := c.care != batched || found.Schedules == 1 && !found.crashed
+	firstInProcess := c.isolation != batched || found.Schedules == 1 && !found.crashed
 	switch {
 	case found.Token == "" && found.Verdict == trial.Uncontrolled && firstInProcess:
 		return c.unstaged(found.Detail), true
@@ -164,13 +164,13 @@ func (c *coordinator) judge(first int, found result) (o outcome, settled bool) {
 			return c.unstaged(fmt.Sprintf("a schedule ended in %q, but %s", r.Verdict, r.Outside)), true
 		case r.Verdict == trial.Leaked && !c.leaksAgain(found.Token):
 			c.remarks = append(c.remarks, "leaks are not checked, since it starts a goroutine that a second run does not")
-			c.care, c.allowLeaks = max(c.care, isolated), true
+			c.isolation, c.allowLeaks = max(c.isolation, isolated), true
 			return o, false
 		case r.Token != "":
 			return outcome{r, fmt.Sprintf("%v, %s", r.Verdict, where)}, true
 		}
 	}
-	if c.care == alone {
+	if c.isolation == serial {
 		if !found.crashed {
 			found.Detail = strings.TrimSpace(found.Detail + "\nThe same schedule went differently in another process, so there is no replay. " +
 				"The test depends on something that a schedule does not decide.")
@@ -178,7 +178,7 @@ func (c *coordinator) judge(first int, found result) (o outcome, settled bool) {
 		found.Token = ""
 		return outcome{found, fmt.Sprintf("%v, %s", found.Verdict, where)}, true
 	}
-	c.care++
+	c.isolation++
 	return o, false
 }
 

@@ -4,7 +4,7 @@
 // state. So the process that go test starts runs no test itself. For each, it is a
 // coordinator (coordinator.go), which starts the same binary again as workers (worker.go)
 // and gives each a job. A worker sends back a record (record.go) of what the test logged,
-// which the coordinator plays to package testing. So -v, -json and the exit status need
+// which the coordinator reports to package testing. So -v, -json and the exit status need
 // no help.
 //
 // No failure is reported with a token until a fresh process has replayed it.

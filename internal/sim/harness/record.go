@@ -25,14 +25,15 @@ type Event struct {
 // Records guards every Record, and whatever else the tests of one process share.
 var Records sync.Mutex
 
-// Play tells t what r was told. If the test as a whole has failed, so has any subtest
+// ReportTo tells t what r was told. If the test as a whole has failed, so has any subtest
 // that never ended.
-func (r *Record) Play(t *testing.T, failed bool) {
+func (r *Record) ReportTo(t *testing.T, failed bool) {
 	for _, e := range r.Events {
 		switch {
 		case e.Sub != nil:
 			t.Run(e.Sub.Name, func(t *testing.T) {
-				if e.Sub.Play(t, failed); e.Sub.Skipped {
+				e.Sub.ReportTo(t, failed)
+				if e.Sub.Skipped {
 					t.SkipNow()
 				}
 			})

@@ -43,7 +43,7 @@ func (c *coordinator) report(o outcome) {
 	c.tell(summary, true)
 	os.Stdout.Write(o.output)
 	if o.Record != nil {
-		o.Record.Play(t, failed)
+		o.Record.ReportTo(t, failed)
 	}
 	say(t, "gmp: %s", summary)
 	if failed {

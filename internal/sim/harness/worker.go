@@ -43,7 +43,7 @@ type result struct {
 	Strategy, Detail          string
 	Story, Token              string
 	Trace                     []byte
-	Outside                   string // see Performer
+	Outside                   string // see Runner
 	Record                    *Record
 
 	output  []byte // of the test, and not of package testing or TestMain
@@ -56,12 +56,12 @@ const (
 	outputEnds   = "\x00gmp: output ends\n"
 )
 
-// A Performer runs a test.
-type Performer interface {
-	// OnStage is called as the first task of a schedule.
-	OnStage(*trial.Run, *Record)
-	// Unstaged runs the test on the real scheduler, under random delays.
-	Unstaged(*Record)
+// A Runner runs a test.
+type Runner interface {
+	// RunStaged is called as the first task of a schedule.
+	RunStaged(*trial.Run, *Record)
+	// RunUnstaged runs the test on the real scheduler, under random delays.
+	RunUnstaged(*Record)
 	// Outside says why a failure on the stage may not be the test's fault, if it may not.
 	Outside() string
 	// Dump describes the tasks of an unstaged run. It is called from elsewhere.
@@ -75,14 +75,14 @@ func (s *Settings) Filter() Filter { return s.Job.Filter }
 func (s *Settings) TempDir() string { return s.Job.Dir }
 
 // Work does the worker's job.
-func (s *Settings) Work(p Performer) error {
+func (s *Settings) Work(test Runner) error {
 	stdout := os.Stdout
 	stdout.WriteString(outputBegins)
 	var r result
 	var err error
 	if s.Job.Kind == unstaged {
-		r = s.Job.runUnstaged(p)
-	} else if r, err = s.runStaged(p); err != nil {
+		r = s.Job.runUnstaged(test)
+	} else if r, err = s.runStaged(test); err != nil {
 		return err
 	}
 	stdout.WriteString(outputEnds)
@@ -97,14 +97,14 @@ func (s *Settings) Work(p Performer) error {
 const (
 	DefaultMaxSteps = 1_000_000
 	spinning        = 200_000
-	afterlife       = 10_000
+	drainSteps      = 10_000
 )
 
-func (s *Settings) runStaged(p Performer) (r result, err error) {
+func (s *Settings) runStaged(test Runner) (r result, err error) {
 	j := s.Job
 	o := trial.Options{
 		Schedules: max(j.Count, 1), For: j.For, Seed: s.Seed, First: j.First, Horizon: j.Horizon, Subject: j.Subject,
-		MaxSteps: s.MaxSteps, Afterlife: afterlife, Spinning: spinning, Hasty: j.Kind != replay,
+		MaxSteps: s.MaxSteps, DrainSteps: drainSteps, Spinning: spinning, SkipConfirm: j.Kind != replay,
 		AllowLeaks: j.AllowLeaks, Once: j.Kind == single || j.Kind == replay,
 	}
 	if j.Token != "" {
@@ -117,7 +117,7 @@ func (s *Settings) runStaged(p Performer) (r result, err error) {
 		Records.Lock()
 		record = new(Record)
 		Records.Unlock()
-		p.OnStage(run, record)
+		test.RunStaged(run, record)
 	}
 	if j.Kind == recheck {
 		trial.Explore(o, body)
@@ -127,9 +127,9 @@ func (s *Settings) runStaged(p Performer) (r result, err error) {
 	defer Records.Unlock()
 	r = result{
 		Verdict: report.Verdict, Instead: report.Instead, Schedules: report.Schedules, Steps: report.Steps, Running: report.Running,
-		Strategy: report.Strategy, Detail: report.Detail, Outside: p.Outside(), Record: record,
+		Strategy: report.Strategy, Detail: report.Detail, Outside: test.Outside(), Record: record,
 	}
-	if report.Offspring {
+	if report.LiveGoroutines {
 		r.Outside = "the standard library started goroutines for it"
 	}
 	if report.Token != nil {
@@ -140,22 +140,22 @@ func (s *Settings) runStaged(p Performer) (r result, err error) {
 		if s.Trace != "" {
 			err = report.Story.WriteTrace(&trace)
 		}
-		r.Story, r.Trace = report.Story.Telling(), trace.Bytes()
+		r.Story, r.Trace = report.Story.WithHeading(), trace.Bytes()
 	}
 	return r, err
 }
 
-func (j *job) runUnstaged(p Performer) result {
+func (j *job) runUnstaged(test Runner) result {
 	r, returned := result{Schedules: 1, Record: new(Record)}, make(chan struct{})
 	go func() {
 		defer close(returned)
-		p.Unstaged(r.Record)
+		test.RunUnstaged(r.Record)
 	}()
 	select {
 	case <-returned:
 	case <-time.After(j.HangsAfter):
 		r.Verdict = trial.Uncontrolled
-		r.Detail = fmt.Sprintf("the test has not returned after %v\n%s", j.HangsAfter.Round(time.Second), strings.TrimSpace(p.Dump()))
+		r.Detail = fmt.Sprintf("the test has not returned after %v\n%s", j.HangsAfter.Round(time.Second), strings.TrimSpace(test.Dump()))
 		return r
 	}
 	Records.Lock()

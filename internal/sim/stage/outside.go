@@ -58,8 +58,8 @@ func (s *Stage) Overtaken() bool {
 // stageLabel is a profiler label, which goroutines inherit from whoever starts them.
 const stageLabel = "gmp.stage"
 
-// Offspring reports whether any ordinary goroutine that descends from an actor is alive.
-func (s *Stage) Offspring() bool {
+// LiveGoroutines reports whether any ordinary goroutine that descends from an actor is alive.
+func (s *Stage) LiveGoroutines() bool {
 	var profile strings.Builder
 	pprof.Lookup("goroutine").WriteTo(&profile, 1)
 	label := fmt.Sprintf("%q:%q", stageLabel, s.label)

@@ -52,10 +52,10 @@ type Actor struct {
 	Calls  []uintptr
 	Func   func() // what it was started with
 
-	task     *sched.Task
-	unbroken int
-	earlier  *sched.Object // of the operation before, since Cond.Wait parks after an Unlock
-	ops      int           // during Clear
+	task      *sched.Task
+	inOneStep int
+	earlier   *sched.Object // of the operation before, since Cond.Wait parks after an Unlock
+	ops       int           // during Clear
 }
 
 // An ActorState says what an actor's next step would be.
@@ -63,7 +63,7 @@ type ActorState uint8
 
 const (
 	Unstarted ActorState = iota
-	Poised               // at the scheduling point before Op
+	AtPoint              // at the scheduling point before Op
 	Waiting              // parked in Op, so it can take no step
 	Woken                // about to go on with Op
 	Ended
@@ -177,15 +177,15 @@ func (s hooks) Panicked(v sched.Recovered) {
 	}
 }
 
-// Unbroken calls f as part of the caller's present step, unless it has to wait.
-func (s *Stage) Unbroken(f func()) {
+// InOneStep calls f as part of the caller's present step, unless it has to wait.
+func (s *Stage) InOneStep(f func()) {
 	a := s.current
-	a.unbroken++
-	defer func() { a.unbroken-- }()
+	a.inOneStep++
+	defer func() { a.inOneStep-- }()
 	f()
 }
 
-const unbrokenOps = 1 << 16
+const maxOpsInOneStep = 1 << 16
 
 // clearingOps is how many operations an actor that is being unwound may make in
 // its deferred calls before it is unwound again. Guessed.
@@ -200,14 +200,14 @@ func (s hooks) Point(t *sched.Task, op sched.Op, on *sched.Object) {
 	if s.clearing && a.ops < clearingOps {
 		return
 	}
-	a.State, a.Op, a.Object, a.earlier = Poised, op, on, a.Object
+	a.State, a.Op, a.Object, a.earlier = AtPoint, op, on, a.Object
 	if name, named := t.Name(); named {
 		a.Name = name
 	}
 	if s.Locate {
 		a.Calls = callers()
 	}
-	if a.unbroken > 0 && a.ops%unbrokenOps != 0 { // all but rarely, or a loop that waits would never end
+	if a.inOneStep > 0 && a.ops%maxOpsInOneStep != 0 { // all but rarely, or a loop that waits would never end
 		a.State = Waiting
 		return
 	}

@@ -14,71 +14,71 @@ import (
 	"github.com/gmp/gmp/internal/sim/stage"
 )
 
-// A director performs plans on one stage.
+// A director executes plans on one stage.
 type director struct {
 	Options
 	body  func(*Run)
 	stage *stage.Stage
 
-	schedule explore.Schedule
-	threads  []*explore.Thread // by actor
-	alive    int
-	run      *Run
-	course   course
-	pace     pace
-	panicked bool
-	story    *Story // if one is being written
+	schedule    explore.Schedule
+	threads     []*explore.Thread // by actor
+	alive       int
+	run         *Run
+	fingerprint fingerprint
+	pace        pace
+	panicked    bool
+	story       *Story // if one is being written
 
-	afterlife afterlife
-	legacy    legacy
+	drain       drain
+	sharedState sharedState
 
 	latest    atomic.Pointer[Run] // for the watchdog
 	tried     atomic.Int64
 	abandoned atomic.Bool // by the watchdog
 }
 
-// A performance is what came of a plan.
-type performance struct {
-	verdict Verdict
-	site    string
-	detail  string
-	logs    []string
-	course  course
-	turns   []explore.Turn // good until the next performance
-	steps   int
-	running int
-	story   *Story
+// An outcome is what came of a plan.
+type outcome struct {
+	verdict     Verdict
+	site        string
+	detail      string
+	logs        []string
+	fingerprint fingerprint
+	turns       []explore.Turn // good until the next plan is executed
+	steps       int
+	running     int
+	story       *Story
 
-	inherits  bool // it used an object that is older than it
-	hurried   bool // before it failed, the clock was sped up to a timer
-	offspring bool // ordinary goroutines that it started were alive when it failed
+	usedSharedState bool // it used an object that is older than it
+	hurried         bool // before it failed, the clock was sped up to a timer
+	liveGoroutines  bool // ordinary goroutines that it started were alive when it failed
 }
 
 // refined is the verdict in the light of the story: tasks that were left waiting
 // for each other's locks are a deadlock, even if the test has returned or others run on.
-func (p performance) refined() Verdict {
+func (p outcome) refined() Verdict {
 	if (p.verdict == Leaked || p.verdict == StepLimit) && p.story != nil && p.story.cycle {
 		return Deadlock
 	}
 	return p.verdict
 }
 
-func (p performance) failed() bool { return p.verdict >= Failed }
+func (p outcome) failed() bool { return p.verdict >= Failed }
 
-func (p performance) failsLike(q performance) bool { return p.verdict == q.verdict && p.site == q.site }
+func (p outcome) failsLike(q outcome) bool { return p.verdict == q.verdict && p.site == q.site }
 
-// A manner is how thoroughly to perform.
-type manner struct {
-	narrate bool
-	patient bool // give the outside time to wake a task, before calling it stuck
-	checkAt int  // where to cut the course, if not at the failure
+// runOptions says how thoroughly to execute a plan.
+type runOptions struct {
+	narrate      bool
+	awaitOutside bool // give the outside time to wake a task, before calling it stuck
+	checkAt      int  // the step at which to take the fingerprint, if not at the failure
 }
 
 func (d *director) open(ownGoroutines bool) {
 	d.stage = stage.New(ownGoroutines)
 	d.stage.Choose = func(n int) int {
 		c := d.schedule.Choose(n)
-		d.course.mix(c)
+		d.fingerprint.mix(c)
 		return c
 	}
 	d.stage.OnPanic = func(v sched.Recovered) {
@@ -88,41 +88,42 @@ func (d *director) open(ownGoroutines bool) {
 	}
 }
 
-func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out performance) {
+func (d *director) execute(p plan, strategy explore.Strategy, how runOptions) (out outcome) {
 	s, run := d.stage, &Run{seed: p.seed}
-	d.run, d.course, d.panicked, d.story, d.alive = run, course{}, false, nil, 0
-	d.pace = pace{tick: p.tick, spinning: d.Spinning, restless: d.MaxSteps / 2}
-	if s.Locate = how.narrate || d.Locate; how.narrate {
+	d.run, d.fingerprint, d.panicked, d.story, d.alive = run, fingerprint{}, false, nil, 0
+	d.pace = pace{tick: p.tick, spinning: d.Spinning, spinningAfter: d.MaxSteps / 2}
+	s.Locate = how.narrate || d.Locate
+	if how.narrate {
 		d.story = newStory()
 	}
 	d.schedule.Begin(strategy, p.seed)
 	s.Add(func() { d.body(run) })
 	main := s.Actors()[0]
 
-	d.afterlife = afterlife{}
-	d.legacy.begin()
+	d.drain = drain{}
+	d.sharedState.begin()
 	d.latest.Store(run)
 	cut := false
 	for !d.panicked && !run.stopped && !(main.State == stage.Ended && d.mayEnd()) && d.proceed(how) {
 		d.step()
-		if !cut && (d.course.steps == how.checkAt || how.checkAt == 0 && run.failing.Load()) {
+		if !cut && (d.fingerprint.steps == how.checkAt || how.checkAt == 0 && run.failing.Load()) {
 			cut = true
-			out.course, out.turns, out.hurried = d.course, slices.Clone(d.schedule.Turns), d.pace.hurried
+			out.fingerprint, out.turns, out.hurried = d.fingerprint, slices.Clone(d.schedule.Turns), d.pace.hurried
 		}
 		if d.story != nil && run.failing.Load() {
 			d.story.cut()
 		}
 	}
 	if !cut {
-		out.course, out.turns, out.hurried = d.course, d.schedule.Turns, d.pace.hurried
+		out.fingerprint, out.turns, out.hurried = d.fingerprint, d.schedule.Turns, d.pace.hurried
 	}
 	out.verdict, out.site, out.detail, out.logs = run.end()
 	if in := s.Intrusion(); in != nil {
-		out.verdict, out.site, out.detail = Uncontrolled, "", describeIntrusion(in)+"\n"+d.whereabouts()
+		out.verdict, out.site, out.detail = Uncontrolled, "", describeIntrusion(in)+"\n"+d.describeTasks()
 	}
-	out.steps, out.running, out.story = d.course.steps, d.alive, d.story
-	out.inherits = d.legacy.used
-	out.offspring = how.patient && out.failed() && s.Offspring()
+	out.steps, out.running, out.story = d.fingerprint.steps, d.alive, d.story
+	out.usedSharedState = d.sharedState.used
+	out.liveGoroutines = how.awaitOutside && out.failed() && s.LiveGoroutines()
 	if d.story != nil {
 		d.story.finish(s.Actors(), out.turns)
 	}
@@ -133,10 +134,10 @@ func (d *director) perform(p plan, strategy explore.Strategy, how manner) (out p
 }
 
 // proceed reports whether there is a step to take, moving the clock if need be.
-func (d *director) proceed(how manner) bool {
+func (d *director) proceed(how runOptions) bool {
 	s := d.stage
 	for d.collectArrivals(); d.schedule.Runnable() == 0; d.collectArrivals() {
-		if d.run.tellIdle() {
+		if d.run.notifyIdle() {
 			continue
 		}
 		due := s.NextTimer()
@@ -144,7 +145,7 @@ func (d *director) proceed(how manner) bool {
 			return false
 		}
 		if due == timers.Never {
-			d.concludeStuck(how.patient)
+			d.concludeStuck(how.awaitOutside)
 			return false
 		}
 		s.Advance(max(due, s.Now()))
@@ -152,7 +153,7 @@ func (d *director) proceed(how manner) bool {
 			d.story.overran = true
 		}
 	}
-	if d.course.steps >= d.MaxSteps {
+	if d.fingerprint.steps >= d.MaxSteps {
 		d.concludeEndless()
 		return false
 	}
@@ -169,7 +170,7 @@ func (d *director) collectArrivals() {
 			d.alive++
 		}
 		if !isLock(a.Op) {
-			d.pace.news()
+			d.pace.noteProgress()
 		}
 		if d.ready(a); d.story != nil {
 			d.story.arrive(a, d.stage.Now())
@@ -181,7 +182,7 @@ func (d *director) ready(a *stage.Actor) {
 	t := d.threads[a.ID-1]
 	if t.Object, t.Yields = 0, a.Op == sched.OpYield; a.Object != nil {
 		t.Object = a.Object.Rank()
-		d.legacy.note(a.Op, t.Object)
+		d.sharedState.note(a.Op, t.Object)
 	}
 	d.schedule.Ready(t)
 }
@@ -189,26 +190,26 @@ func (d *director) ready(a *stage.Actor) {
 func (d *director) step() {
 	s := d.stage
 	a := s.Actors()[d.schedule.Next().ID-1]
-	d.course.steps++
-	d.course.mix(a.ID)
-	d.course.mix(int(a.Op)<<8 | int(a.State))
+	d.fingerprint.steps++
+	d.fingerprint.mix(a.ID)
+	d.fingerprint.mix(int(a.Op)<<8 | int(a.State))
 	d.pace.step(a.ID, a.Op == sched.OpYield || a.Op == sched.OpNow, d.schedule.Runnable())
-	d.afterlife.note(a)
+	d.drain.note(a)
 	before := *a
 	if s.Step(a); d.story != nil {
 		d.story.record(&before, a, s.Now())
 	}
 	switch a.State {
-	case stage.Poised:
+	case stage.AtPoint:
 		d.ready(a)
 	case stage.Waiting:
 		delete(d.pace.pollers, a.ID)
 	case stage.Ended:
 		d.alive--
-		d.pace.news()
+		d.pace.noteProgress()
 	}
 	if d.run.clockHolds == 0 {
-		s.Advance(d.pace.after(d.course.steps, s.Now(), s.NextTimer()))
+		s.Advance(d.pace.after(d.fingerprint.steps, s.Now(), s.NextTimer()))
 	} else {
 		s.Advance(s.Now())
 	}
@@ -218,20 +219,21 @@ func (d *director) step() {
 const quietGrace = 250 * time.Millisecond
 
 // concludeStuck is for when tasks are left, and nothing in the run can wake them.
-func (d *director) concludeStuck(patient bool) {
+func (d *director) concludeStuck(awaitOutside bool) {
 	s := d.stage
 	if d.run.Verdict() != Passed { // a task that fails or skips may well strand others
 		return
 	}
 	for _, a := range s.Actors() {
 		if a.State == stage.Waiting && (a.Op == sched.OpRead || a.Op == sched.OpWrite) {
-			d.run.conclude(Uncontrolled, "", fmt.Sprintf("task %d waits for a real socket\n%s", a.ID, d.whereabouts()))
+			d.run.conclude(Uncontrolled, "", fmt.Sprintf("task %d waits for a real socket\n%s", a.ID, d.describeTasks()))
 			return
 		}
 	}
-	if s.CheckContexts(); patient {
+	s.CheckContexts()
+	if awaitOutside {
 		grace := quietGrace
-		if s.Offspring() {
+		if s.LiveGoroutines() {
 			grace = max(grace, d.Watchdog)
 		}
 		for end := time.Now().Add(grace); s.Intrusion() == nil && time.Now().Before(end); s.CheckContexts() {
@@ -242,7 +244,7 @@ func (d *director) concludeStuck(patient bool) {
 	if s.Actors()[0].State == stage.Ended {
 		verdict, headline = Leaked, fmt.Sprintf("the test has returned, leaving %s that nothing can wake", count(d.alive, "task"))
 	}
-	detail := headline + "\n" + d.whereabouts()
+	detail := headline + "\n" + d.describeTasks()
 	if d.story != nil {
 		detail += d.story.lockCycle(s.Actors(), true)
 	}
@@ -257,17 +259,17 @@ func (d *director) concludeEndless() {
 	if d.stage.Actors()[0].State == stage.Ended {
 		verdict, headline = Leaked, "the test has returned, but tasks are still running after %d steps"
 	}
-	detail := fmt.Sprintf(headline, d.MaxSteps) + "\n" + d.whereabouts()
+	detail := fmt.Sprintf(headline, d.MaxSteps) + "\n" + d.describeTasks()
 	if d.story != nil {
 		if cycle := d.story.lockCycle(d.stage.Actors(), false); cycle != "" {
-			detail = "some tasks wait for each other's locks, while others run on\n" + d.whereabouts() + cycle
+			detail = "some tasks wait for each other's locks, while others run on\n" + d.describeTasks() + cycle
 		}
 	}
 	d.run.conclude(verdict, "", detail)
 }
 
-func (d *director) whereabouts() string {
-	return cmp.Or(d.story, newStory()).whereabouts(d.stage.Actors())
+func (d *director) describeTasks() string {
+	return cmp.Or(d.story, newStory()).describeTasks(d.stage.Actors())
 }
 
 func describeIntrusion(in *stage.Intrusion) string {

@@ -23,7 +23,7 @@ func (s *Story) trackLock(st step, o *sched.Object) {
 	case o == nil || st.gaveUp:
 	case isLock(st.op) && (st.to != stage.Waiting || st.waitsIn != st.op):
 		s.holds[o] = append(holds, hold{st.task, st.op == sched.OpRLock, st.site})
-	case st.from == stage.Poised && len(holds) > 0 && isUnlock(st.op):
+	case st.from == stage.AtPoint && len(holds) > 0 && isUnlock(st.op):
 		i := max(slices.IndexFunc(holds, func(h hold) bool { return h.task == st.task }), 0)
 		s.holds[o] = slices.Delete(holds, i, i+1)
 	}
@@ -35,8 +35,8 @@ func isUnlock(op sched.Op) bool {
 
 const maxTasksListed = 20
 
-// whereabouts lists the tasks that have not ended.
-func (s *Story) whereabouts(actors []*stage.Actor) string {
+// describeTasks lists the tasks that have not ended.
+func (s *Story) describeTasks(actors []*stage.Actor) string {
 	var lines []string
 	for _, a := range actors {
 		if a.State == stage.Ended {

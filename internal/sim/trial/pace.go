@@ -16,14 +16,14 @@ import (
 // A loop that waits for a timer must see it fire. So when the tasks seem to be
 // spinning, the time that a step takes doubles every few steps, until one does.
 type pace struct {
-	tick     int64
-	drift    int64
-	quiet    int // the weight of the steps since a task started, ended, or woke from more than a lock
-	hurry    int // how many steps have seemed to be spinning since a timer fired
-	spinning int // the weight at which they seem to be spinning
-	restless int // after this many steps, anything counts as spinning
+	tick          int64
+	drift         int64
+	quiet         int // the weight of the steps since the last progress
+	hurry         int // how many steps have seemed to be spinning since a timer fired
+	spinning      int // the weight at which they seem to be spinning
+	spinningAfter int // the step from which anything counts as spinning
 
-	pollers map[int]bool // the runnable tasks that have yielded or read the clock since the last news
+	pollers map[int]bool // the runnable tasks that have yielded or read the clock since the last progress
 	hurried bool         // hurrying has made a timer fire
 }
 
@@ -38,8 +38,8 @@ const (
 
 var ticks = [...]int64{usualTick / 10, usualTick, 8 * usualTick, 64 * usualTick}
 
-// news is a sign of progress.
-func (p *pace) news() {
+// noteProgress is for when a task starts, ends, or wakes from more than a lock.
+func (p *pace) noteProgress() {
 	p.quiet = 0
 	clear(p.pollers)
 }
@@ -65,7 +65,7 @@ func (p *pace) after(steps int, now, due int64) int64 {
 	if p.drift += d; p.drift > maxDrift {
 		d = min(d, usualTick)
 	}
-	if p.quiet < p.spinning && steps < p.restless {
+	if p.quiet < p.spinning && steps < p.spinningAfter {
 		p.hurry = 0
 		return timers.After(now, d)
 	}

@@ -27,7 +27,7 @@ func (r Report) summary() string {
 func (r Report) String() string {
 	parts := []string{r.summary()}
 	if s := r.Story; s != nil && r.Verdict >= Failed {
-		parts = append(parts, s.Telling())
+		parts = append(parts, s.WithHeading())
 	}
 	if parts = append(parts, r.Logs...); r.Detail != "" {
 		parts = append(parts, r.Detail)
@@ -35,8 +35,8 @@ func (r Report) String() string {
 	return strings.Join(parts, "\n")
 }
 
-// Telling is the story under a heading.
-func (s *Story) Telling() string {
+// WithHeading is the story under a line that counts its preemptions.
+func (s *Story) WithHeading() string {
 	return fmt.Sprintf("The steps, with %s:\n%v", count(s.Preemptions, "preemption"), s)
 }
 

@@ -23,7 +23,7 @@ type Run struct {
 	// Only the schedule's own tasks and its director use these.
 	stopped    bool
 	clockHolds int
-	idlers     []func()
+	whenIdle   []func()
 
 	mu      sync.Mutex // an ordinary goroutine may report a failure
 	verdict Verdict
@@ -83,15 +83,15 @@ func (r *Run) HoldClock() (release func()) {
 }
 
 // WhenIdle has the director call f, which must not wait, when no task can run.
-func (r *Run) WhenIdle(f func()) { r.idlers = append(r.idlers, f) }
+func (r *Run) WhenIdle(f func()) { r.whenIdle = append(r.whenIdle, f) }
 
-func (r *Run) tellIdle() bool {
-	idlers := r.idlers
-	r.idlers = nil
-	for _, f := range idlers {
+func (r *Run) notifyIdle() bool {
+	whenIdle := r.whenIdle
+	r.whenIdle = nil
+	for _, f := range whenIdle {
 		f()
 	}
-	return len(idlers) > 0
+	return len(whenIdle) > 0
 }
 
 func (r *Run) conclude(v Verdict, site, detail string) {

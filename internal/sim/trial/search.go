@@ -25,7 +25,7 @@ func (d *director) search() (r Report) {
 		if exhaustive != nil {
 			p, strategy = nthPlan(d.Seed, 0, 0), exhaustive
 		}
-		out := d.perform(p, strategy, manner{patient: !d.Hasty, narrate: d.Narrate})
+		out := d.execute(p, strategy, runOptions{awaitOutside: !d.SkipConfirm, narrate: d.Narrate})
 		r.Schedules, r.Steps = int(d.tried.Add(1)), r.Steps+out.steps
 		if out.verdict != Passed || r.Schedules == 1 {
 			r.Verdict, r.Detail, r.Logs = out.verdict, out.detail, out.logs
@@ -45,9 +45,11 @@ func (d *director) search() (r Report) {
 			d.explain(&r, p, out, past)
 			return r
 		}
-		if past.unwound = past.unwound || out.running > 0; r.Schedules == 1 {
-			if past.opening, past.course = p, out.course; exhaustive != nil {
-				past.opening.turns, past.opening.choices = slices.Clone(out.turns), exhaustive.Choices()
+		past.unwound = past.unwound || out.running > 0
+		if r.Schedules == 1 {
+			past.first, past.fingerprint = p, out.fingerprint
+			if exhaustive != nil {
+				past.first.turns, past.first.choices = slices.Clone(out.turns), exhaustive.Choices()
 			}
 		}
 		if exhaustive != nil {
@@ -78,67 +80,67 @@ const (
 	shrinkRuns  = 2000
 	shrinkSteps = 5_000_000
 	// A plan that needs more turns than this is given by its seed.
-	maxScriptTurns = 200
-	hastySteps     = 1000
+	maxScriptTurns      = 200
+	maxUnconfirmedSteps = 1000
 )
 
 // explain completes the report of a plan that has failed.
-func (d *director) explain(r *Report, p plan, first performance, past history) {
+func (d *director) explain(r *Report, p plan, first outcome, past history) {
 	if first.verdict == Uncontrolled {
 		return
 	}
-	r.Token = &Token{subjectHash(d.Subject), p, first.course}
-	if d.Once || d.Hasty && first.steps > hastySteps {
+	r.Token = &Token{subjectHash(d.Subject), p, first.fingerprint}
+	if d.Once || d.SkipConfirm && first.steps > maxUnconfirmedSteps {
 		r.Verdict = first.refined()
 		return
 	}
-	again, causes := d.perform(p, p.strategy(), manner{}), outsideCauses
-	spoiled := again.inherits && (first.running > 0 || past.unwound)
-	if spoiled {
-		causes = legacyCause
+	again, causes := d.execute(p, p.strategy(), runOptions{}), outsideCauses
+	tainted := again.usedSharedState && (first.running > 0 || past.unwound)
+	if tainted {
+		causes = sharedStateCause
 	}
-	if !again.failsLike(first) || again.course != first.course {
+	if !again.failsLike(first) || again.fingerprint != first.fingerprint {
 		r.Verdict = Uncontrolled
 		r.Detail = fmt.Sprintf("a schedule ended in %q, but went differently when it was run again. %s\n%s",
 			first.verdict, causes, first.detail)
 		return
 	}
 	small := p
-	if !spoiled || d.Hasty { // or it might shrink to a failure that the tries themselves have caused
+	if !tainted || d.SkipConfirm { // or it might shrink to a failure that the tries themselves have caused
 		small = d.shrink(p, first)
 	}
-	told := d.perform(small, small.strategy(), manner{narrate: true})
-	if !told.failsLike(first) { // the shrinking met something unrepeatable
-		small, told = p, d.perform(p, p.strategy(), manner{narrate: true})
+	narrated := d.execute(small, small.strategy(), runOptions{narrate: true})
+	if !narrated.failsLike(first) { // the shrinking met something unrepeatable
+		small, narrated = p, d.execute(p, p.strategy(), runOptions{narrate: true})
 	}
-	if !told.failsLike(first) || spoiled && !d.Hasty && told.course != first.course {
+	if !narrated.failsLike(first) || tainted && !d.SkipConfirm && narrated.fingerprint != first.fingerprint {
 		r.Verdict = Uncontrolled
 		r.Detail = fmt.Sprintf("a schedule ended in %q twice, but not a third time. %s\n%s", first.verdict, causes, first.detail)
 		return
 	}
-	if why := d.doubt(small, told, past); why != "" {
-		r.Verdict, r.Logs = Uncontrolled, append([]string{told.story.Telling()}, told.logs...)
-		r.Detail = strings.TrimSpace(fmt.Sprintf("%s\nThose steps ended in %q. %s", told.detail, told.refined(), why))
+	if why := d.whyNoReplay(small, narrated, past); why != "" {
+		r.Verdict, r.Logs = Uncontrolled, append([]string{narrated.story.WithHeading()}, narrated.logs...)
+		r.Detail = strings.TrimSpace(fmt.Sprintf("%s\nThose steps ended in %q. %s", narrated.detail, narrated.refined(), why))
 		return
 	}
-	r.Verdict, r.Detail, r.Logs, r.Story = told.refined(), told.detail, told.logs, told.story
-	r.Token.plan, r.Token.course = small, told.course
-	if told.hurried && told.verdict <= Panicked {
+	r.Verdict, r.Detail, r.Logs, r.Story = narrated.refined(), narrated.detail, narrated.logs, narrated.story
+	r.Token.plan, r.Token.fingerprint = small, narrated.fingerprint
+	if narrated.hurried && narrated.verdict <= Panicked {
 		r.Detail = strings.TrimSpace(r.Detail + "\nThe tasks seemed to be spinning, so the clock was sped up until a timer fired. " +
 			"If they were at work, raise the step limit.")
 	}
-	if first.offspring {
+	if first.liveGoroutines {
 		r.Detail = strings.TrimSpace(r.Detail + "\nThe test started ordinary goroutines that were still alive. A schedule does not control them.")
 	}
 }
 
-func (d *director) shrink(p plan, failure performance) plan {
+func (d *director) shrink(p plan, failure outcome) plan {
 	try := func(turns []explore.Turn) ([]explore.Turn, bool) {
 		if d.abandoned.Load() {
 			return nil, false
 		}
 		q := p.scriptedAs(turns)
-		out := d.perform(q, q.strategy(), manner{})
+		out := d.execute(q, q.strategy(), runOptions{})
 		return out.turns, out.failsLike(failure)
 	}
 	turns := explore.Shrink(failure.turns, min(shrinkRuns, shrinkSteps/max(failure.steps, 1)), try)
@@ -156,11 +158,12 @@ func (d *director) shrink(p plan, failure performance) plan {
 
 func (d *director) replay() Report {
 	token := d.Replay
-	out := d.perform(token.plan, token.plan.strategy(), manner{narrate: true, patient: !d.Hasty, checkAt: token.course.steps})
+	out := d.execute(token.plan, token.plan.strategy(), runOptions{narrate: true, awaitOutside: !d.SkipConfirm, checkAt: token.fingerprint.steps})
 	r := Report{Verdict: out.refined(), Schedules: 1, Steps: out.steps, Strategy: replayName, Detail: out.detail, Logs: out.logs}
-	switch r.Offspring = out.offspring; {
+	r.LiveGoroutines = out.liveGoroutines
+	switch {
 	case out.verdict == Uncontrolled:
-	case out.course != token.course:
+	case out.fingerprint != token.fingerprint:
 		r.Verdict, r.Instead = Diverged, out.verdict
 		r.Detail = fmt.Sprintf("the code does not take the steps that it took when the token was made, "+
 			"so this replay says nothing of that failure. The steps that it took instead ended in %q.", out.verdict)

@@ -27,8 +27,8 @@ type Story struct {
 	made    map[string]int // how many objects of each kind have been named
 	holds   map[*sched.Object][]hold
 	cycle   bool
-	overran bool // the clock jumped past a real deadline, before the failure
-	opening []arrival
+	overran bool      // the clock jumped past a real deadline, before the failure
+	initial []arrival // before the first step
 }
 
 func newStory() *Story {
@@ -58,7 +58,7 @@ type arrival struct {
 }
 
 func (s *Story) arrive(a *stage.Actor, now int64) {
-	list := &s.opening
+	list := &s.initial
 	if n := len(s.steps); n > 0 {
 		if list = &s.steps[n-1].arrivals; a.State == stage.Unstarted && a.Cause != 0 {
 			s.origins[a.ID] = s.steps[n-1].site

@@ -13,18 +13,18 @@ import (
 // A Token is a plan, and enough of what came of it to tell if a replay is the same.
 // As text it is "1." and then, in base 64, varints and their checksum.
 type Token struct {
-	subject uint32
-	plan    plan
-	course  course
+	subject     uint32
+	plan        plan
+	fingerprint fingerprint
 }
 
-// A course is the steps of a schedule, up to its failure.
-type course struct {
+// A fingerprint sums up the steps of a schedule, up to its failure.
+type fingerprint struct {
 	steps int
 	hash  uint32
 }
 
-func (c *course) mix(n int) { c.hash = (c.hash^uint32(n))*16777619 + 1 }
+func (f *fingerprint) mix(n int) { f.hash = (f.hash^uint32(n))*16777619 + 1 }
 
 const tokenPrefix = "1."
 
@@ -41,7 +41,7 @@ func (t *Token) String() string {
 			b = binary.AppendUvarint(b, n)
 		}
 	}
-	put(uint64(t.subject), uint64(t.course.steps), uint64(t.course.hash))
+	put(uint64(t.subject), uint64(t.fingerprint.steps), uint64(t.fingerprint.hash))
 	put(uint64(p.method), p.seed, uint64(p.tick), uint64(p.horizon), uint64(len(p.turns)))
 	for _, turn := range p.turns {
 		put(uint64(turn.Thread), uint64(turn.Steps))
@@ -63,9 +63,9 @@ func ParseToken(text string) (*Token, error) {
 		return nil, fmt.Errorf("%q is not a replay token: %w", text, err)
 	}
 	t := &Token{
-		subject: uint32(numbers[0]),
-		course:  course{int(numbers[1]), uint32(numbers[2])},
-		plan:    plan{method: method(numbers[3]), seed: numbers[4], tick: int64(numbers[5]), horizon: int(numbers[6])},
+		subject:     uint32(numbers[0]),
+		fingerprint: fingerprint{int(numbers[1]), uint32(numbers[2])},
+		plan:        plan{method: method(numbers[3]), seed: numbers[4], tick: int64(numbers[5]), horizon: int(numbers[6])},
 	}
 	rest := numbers[tokenFields:]
 	for range numbers[tokenFields-1] {

@@ -38,17 +38,17 @@ func (s *Story) WriteTrace(to io.Writer) error {
 			}
 		}
 	}
-	addArrivals(s.opening, false)
+	addArrivals(s.initial, false)
 	sites := map[string]uint32{}
 	for i, st := range s.steps {
-		if i == 0 || s.steps[i-1].task != st.task || s.steps[i-1].to != stage.Poised {
+		if i == 0 || s.steps[i-1].task != st.task || s.steps[i-1].to != stage.AtPoint {
 			add(st.at, st.task, trace.Event{Kind: trace.Run})
 		}
 		addArrivals(st.arrivals, true)
 		switch {
 		case st.to == stage.Ended:
 			add(st.at, st.task, trace.Event{Kind: trace.End})
-		case st.to != stage.Poised:
+		case st.to != stage.AtPoint:
 			if sites[st.site] == 0 {
 				sites[st.site] = uint32(len(sites) + 1)
 				w.Name(trace.Name{Subject: trace.SiteName, ID: uint64(len(sites)), Text: "test " + st.site})

@@ -29,17 +29,17 @@ type Options struct {
 	Watchdog time.Duration
 	// AllowLeaks ends a schedule when the body returns, as a program's main does.
 	AllowLeaks bool
-	// Afterlife, if set, is how many steps tasks may take once the body has returned. If
+	// DrainSteps, if set, is how many steps tasks may take once the body has returned. If
 	// none is then stuck, the schedule passes with the rest left running.
-	Afterlife int
-	// Spinning is how many steps without news make the clock hurry; see pace.
+	DrainSteps int
+	// Spinning is how many steps without progress make the clock hurry; see pace.
 	Spinning int
 	// Once is for the only schedule of its process. A failure is reported as it comes,
 	// and the tasks that are left are not unwound.
 	Once bool
-	// Hasty is for failures that another process will confirm. It gives the outside no
-	// time to wake a task, and does not shrink a long schedule.
-	Hasty bool
+	// SkipConfirm is for failures that another process will confirm. It gives the outside
+	// no time to wake a task, and does not shrink a long schedule.
+	SkipConfirm bool
 	// Locate says where tasks are blocked, even without a story. It is slow.
 	Locate bool
 	// Narrate writes down every schedule's story as it goes, which is slow.
@@ -83,9 +83,9 @@ type Report struct {
 	Complete  bool   // an exhaustive search has tried them all
 	Strategy  string // that found the failure
 
-	Running   int     // tasks that the first schedule left running, after its Afterlife
-	Instead   Verdict // how a replay ended, if it diverged
-	Offspring bool    // ordinary goroutines that a failing replay started were still alive
+	Running        int     // tasks that the first schedule left running, after DrainSteps
+	Instead        Verdict // how a replay ended, if it diverged
+	LiveGoroutines bool    // ordinary goroutines that a failing replay started were still alive
 
 	Detail string   // what went wrong, in one or more lines
 	Logs   []string // of the schedule that is reported or, if all passed, of the first

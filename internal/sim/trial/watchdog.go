@@ -23,21 +23,21 @@ func Explore(o Options, body func(*Run)) Report {
 	if _, err := engine.Choose(); err != nil {
 		return Report{Verdict: Uncontrolled, Detail: err.Error()}
 	}
-	glances := time.NewTicker(max(o.Watchdog/glancesPerWatchdog, time.Microsecond))
-	defer glances.Stop()
-	r, jammed := supervise(o, body, o.Once, glances.C)
+	samples := time.NewTicker(max(o.Watchdog/samplesPerWatchdog, time.Microsecond))
+	defer samples.Stop()
+	r, jammed := supervise(o, body, o.Once, samples.C)
 	if jammed { // a task has locked itself to its thread, which a coroutine cannot survive
-		r, _ = supervise(o, body, true, glances.C)
+		r, _ = supervise(o, body, true, samples.C)
 	}
 	return r
 }
 
 const (
-	glancesPerWatchdog = 50
+	samplesPerWatchdog = 50
 	computeAllowance   = 10
 )
 
-func supervise(o Options, body func(*Run), ownGoroutines bool, glances <-chan time.Time) (r Report, jammed bool) {
+func supervise(o Options, body func(*Run), ownGoroutines bool, samples <-chan time.Time) (r Report, jammed bool) {
 	d := &director{Options: o, body: body}
 	opened, done := make(chan struct{}), make(chan Report, 1)
 	go func() {
@@ -57,12 +57,12 @@ func supervise(o Options, body func(*Run), ownGoroutines bool, glances <-chan ti
 			return r, false
 		case <-d.stage.Jammed():
 			return r, true
-		case <-glances:
+		case <-samples:
 			pulse := d.stage.Pulse()
-			if complaint := dog.glance(pulse); complaint != "" {
+			if problem := dog.sample(pulse); problem != "" {
 				d.abandoned.Store(true)
 				r.Verdict, r.Schedules = Uncontrolled, int(d.tried.Load())+1
-				r.Detail = fmt.Sprintf("task %d %s\n\n%s", pulse.Actor, complaint, stackOf(pulse.Goroutine()))
+				r.Detail = fmt.Sprintf("task %d %s\n\n%s", pulse.Actor, problem, stackOf(pulse.Goroutine()))
 				_, _, _, r.Logs = d.latest.Load().end()
 				return r, false
 			}
@@ -70,16 +70,16 @@ func supervise(o Options, body func(*Run), ownGoroutines bool, glances <-chan ti
 	}
 }
 
-// A watchdog counts glances and not seconds, so a process that is starved or
+// A watchdog counts samples and not seconds, so a process that is starved or
 // stopped in a debugger is not taken for stuck.
 type watchdog struct {
 	steps   uint64
-	still   int // glances in a row that have found the same step
+	still   int // samples in a row that have found the same step
 	blocked int // those of them that found it blocked
-	waiting int // glances that found a task in an ordinary Go wait, less those that did not
+	waiting int // samples that found a task in an ordinary Go wait, less those that did not
 }
 
-func (w *watchdog) glance(p sched.Pulse) (complaint string) {
+func (w *watchdog) sample(p sched.Pulse) (problem string) {
 	if p.Steps != w.steps || p.Actor == 0 {
 		w.steps, w.still, w.blocked = p.Steps, 0, 0
 	}
@@ -95,11 +95,11 @@ func (w *watchdog) glance(p sched.Pulse) (complaint string) {
 		w.waiting += 2
 	}
 	switch {
-	case w.waiting > glancesPerWatchdog:
+	case w.waiting > samplesPerWatchdog:
 		return "is blocked in something that is not gmp's, such as a native channel or lock, time.Sleep or the network"
-	case w.blocked > glancesPerWatchdog:
+	case w.blocked > samplesPerWatchdog:
 		return "is blocked in a system call"
-	case w.still > computeAllowance*glancesPerWatchdog:
+	case w.still > computeAllowance*samplesPerWatchdog:
 		return "runs on and on without a scheduling point; a loop that waits for another task must call Yield"
 	}
 	return ""

@@ -9,20 +9,20 @@ import (
 type operation struct {
 	bucket  *bucket
 	channel address
-	value   parcel
+	value   valuePtr
 	sends   bool
 	ok      bool
 	timer   *timerChan // if Try has found the channel to be a timer's
-	vigil
+	outsideWatch
 }
 
-func (o *operation) aim(a address, value parcel, sends bool) {
+func (o *operation) bind(a address, value valuePtr, sends bool) {
 	o.bucket, o.channel, o.value, o.sends = bucketOf(a), a, value, sends
 }
 
 func (o *operation) Object() *sched.Object { return &o.bucket.object }
 
-func (o *operation) queue(q *queues) *wait.Queue[parcel] {
+func (o *operation) queue(q *queues) *wait.Queue[valuePtr] {
 	if o.sends {
 		return &q.senders
 	}
@@ -33,7 +33,7 @@ func (o *operation) Enqueue(slot *wait.Slot) int64 {
 	if o.timer != nil {
 		return o.timer.alarm.Enqueue(slot)
 	}
-	w := wait.In[parcel](slot)
+	w := wait.In[valuePtr](slot)
 	w.Value, w.OK = o.value, false
 	o.queue(o.bucket.open(o.channel)).Push(w)
 	return o.watchOutside(w.Task)
@@ -42,15 +42,15 @@ func (o *operation) Enqueue(slot *wait.Slot) int64 {
 func (o *operation) Dequeue(slot *wait.Slot) {
 	if o.timer != nil {
 		o.timer.alarm.Dequeue(slot)
-	} else if w := wait.In[parcel](slot); w.Queued() {
+	} else if w := wait.In[valuePtr](slot); w.Queued() {
 		q := o.bucket.find(o.channel)
 		o.queue(q).Remove(w)
-		o.bucket.tidy(q)
+		o.bucket.freeIfEmpty(q)
 	}
 }
 
 func (o *operation) Collect(slot *wait.Slot) wait.Verdict {
-	o.ok = o.timer == nil && wait.In[parcel](slot).OK
+	o.ok = o.timer == nil && wait.In[valuePtr](slot).OK
 	if !o.ok && (o.sends || o.timer != nil) {
 		return wait.NotYet // Try finds out why
 	}
@@ -58,13 +58,13 @@ func (o *operation) Collect(slot *wait.Slot) wait.Verdict {
 }
 
 func (o *operation) end(chosen bool) (kept bool) {
-	o.vigil.end()
+	o.outsideWatch.end()
 	o.channel, o.timer = nil, nil
 	return chosen && !o.sends
 }
 
-// ring is Try for a timer's channel.
-func (o *operation) ring(t *sched.Task) wait.Verdict {
+// tryTimer is Try for a timer's channel.
+func (o *operation) tryTimer(t *sched.Task) wait.Verdict {
 	if o.ok = o.timer.receive(t, o.value); !o.ok {
 		return wait.NotYet
 	}
@@ -88,17 +88,17 @@ func (s *sending[T]) end(chosen bool) bool {
 
 type receiving[T any] struct {
 	operation
-	wary  bool
-	value T
+	mayBeSpecial bool
+	value        T
 }
 
 func (r *receiving[T]) Try(t *sched.Task) (wait.Verdict, *sched.Task) {
-	from := Receiver[T]{channelAt[T](r.channel), r.wary}
+	from := Receiver[T]{channelAt[T](r.channel), r.mayBeSpecial}
 	if r.timer == nil {
 		r.timer = from.timer()
 	}
 	if r.timer != nil {
-		return r.ring(t), nil
+		return r.tryTimer(t), nil
 	}
 	ok, ready, woken := take(r.bucket, from.c, &r.value)
 	if r.ok = ok; !ready {

@@ -34,7 +34,7 @@ func await[T any](c <-chan T, condition func(*bucket, address) bool) {
 }
 
 func isAwaited(b *bucket, a address) bool { return b.find(a) != nil }
-func isTidy(b *bucket, a address) bool    { return b.find(a) == nil && !b.hasLookout(a) }
+func isFreed(b *bucket, a address) bool   { return b.find(a) == nil && !b.hasCloseWatcher(a) }
 
 func TestBucketFillsACacheLine(t *testing.T) {
 	if size := unsafe.Sizeof(bucket{}); size > 64 {
@@ -92,7 +92,7 @@ func TestEachValueArrivesOnceByEveryRoute(t *testing.T) {
 		if n := sent.Load(); received.Load() != n*(n+1)/2 {
 			t.Errorf("capacity %d: the values from 1 to %d add up to %d", capacity, n, received.Load())
 		}
-		if !inspect(c, isTidy) || !inspect(never, isTidy) {
+		if !inspect(c, isFreed) || !inspect(never, isFreed) {
 			t.Errorf("capacity %d: a queue is left", capacity)
 		}
 	}
@@ -121,18 +121,18 @@ func TestNativeContextWakesAParkedTask(t *testing.T) {
 		FromAny(ctx.Done()).Recv()
 		close(woke)
 	})
-	await(ctx.Done(), (*bucket).hasLookout)
+	await(ctx.Done(), (*bucket).hasCloseWatcher)
 	cancel()
 	<-woke
-	await(ctx.Done(), isTidy)
+	await(ctx.Done(), isFreed)
 }
 
-func TestLookoutTakesNoValue(t *testing.T) {
+func TestCloseWatcherTakesNoValue(t *testing.T) {
 	c := make(chan struct{})
 	Go(func() { FromAny(c).Recv() })
-	await(c, (*bucket).hasLookout)
+	await(c, (*bucket).hasCloseWatcher)
 	To(c).Send(struct{}{})
-	for lingers := true; lingers; lingers = !inspect(c, isTidy) {
+	for lingers := true; lingers; lingers = !inspect(c, isFreed) {
 		if send := To(c).Case(struct{}{}); send.Poll() == 0 {
 			t.Fatal("a send succeeded with no receiver")
 		}
@@ -194,8 +194,9 @@ func TestResetWakesWhoeverWouldOversleep(t *testing.T) {
 }
 
 func TestAbandonedTickerIsGarbage(t *testing.T) {
-	alarm := weak.Make(TimeNewTicker(time.Millisecond).source)
-	if runtime.GC(); alarm.Value() != nil {
+	source := weak.Make(TimeNewTicker(time.Millisecond).source)
+	runtime.GC()
+	if source.Value() != nil {
 		t.Error("it is still reachable")
 	}
 }
@@ -206,7 +207,7 @@ func TestSubtestsAreNamedAsPackageTestingNamesThem(t *testing.T) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) { want = append(want, t.Name()) })
 	}
-	root := performer{native: t}.root(new(harness.Record), new(performance))
+	root := testRunner{native: t}.root(new(harness.Record), new(testRun))
 	for _, name := range names {
 		root.Run(name, func(t *T) { got = append(got, t.Name()) })
 	}

@@ -16,7 +16,7 @@ func (w logWriter) Write(p []byte) (n int, err error) {
 	if s == nil {
 		return w.to.Write(p)
 	}
-	s.Unbroken(func() { n, err = w.to.Write(p) })
+	s.InOneStep(func() { n, err = w.to.Write(p) })
 	return n, err
 }
 

@@ -13,14 +13,14 @@ import (
 // Key returns k, which is going into a map. Addresses differ from run to run, so those
 // in k are ranked by when they were first seen.
 func Key[K any](k K) K {
-	if s := currentScene(); s != nil {
+	if s := currentSchedule(); s != nil {
 		v := reflect.ValueOf(&k).Elem()
 		s.compare(v, v)
 	}
 	return k
 }
 
-func (s *scene) rank(a address) int {
+func (s *scheduleState) rank(a address) int {
 	if s.ranks[a] == 0 {
 		s.ranks[a] = len(s.ranks) + 1
 	}
@@ -28,7 +28,7 @@ func (s *scene) rank(a address) int {
 }
 
 // compare orders two comparable values of one type.
-func (s *scene) compare(a, b reflect.Value) int {
+func (s *scheduleState) compare(a, b reflect.Value) int {
 	each := func(n int, part func(reflect.Value, int) reflect.Value) (order int) {
 		for i := 0; i < n && order == 0; i++ {
 			order = s.compare(part(a, i), part(b, i))
@@ -80,7 +80,7 @@ type entry[K, V any] struct {
 }
 
 func arrange[K, V any](entries []entry[K, V]) {
-	if s := currentScene(); s != nil && len(entries) > 1 {
+	if s := currentSchedule(); s != nil && len(entries) > 1 {
 		order := make([]entry[reflect.Value, entry[K, V]], len(entries))
 		for i, e := range entries {
 			order[i].key, order[i].value = reflect.ValueOf(&entries[i].key).Elem(), e
@@ -181,7 +181,7 @@ type Pool struct {
 
 // Put is sync.Pool.Put.
 func (p *Pool) Put(x any) {
-	if s := currentScene(); s == nil {
+	if s := currentSchedule(); s == nil {
 		p.native.Put(x)
 	} else if x != nil {
 		s.pools[p] = append(s.pools[p], x)
@@ -190,7 +190,7 @@ func (p *Pool) Put(x any) {
 
 // Get is sync.Pool.Get.
 func (p *Pool) Get() (x any) {
-	if s := currentScene(); s == nil {
+	if s := currentSchedule(); s == nil {
 		x = p.native.Get()
 	} else if last := len(s.pools[p]) - 1; last >= 0 {
 		x, s.pools[p] = s.pools[p][last], s.pools[p][:last]

@@ -18,7 +18,7 @@ import (
 // in three ways:
 //
 //   - It closes the channels of its own contexts. A wait on one that could be such a
-//     channel, if it lasts, posts a goroutine as a lookout.
+//     channel, if it lasts, starts a goroutine to watch it.
 //   - It sends signals, which a goroutine forwards.
 //   - Anything else is rare (net/rpc, a template that ranges over a channel), and the
 //     translator sees it coming. In such a program, parked tasks poll.
@@ -32,28 +32,28 @@ func PollSends() bool { polling.sends = true; return true }
 func PollReceives() bool { polling.receives = true; return true }
 
 const (
-	firstLook   = int64(time.Millisecond)
+	firstPoll   = int64(time.Millisecond)
 	longestPoll = int64(250 * time.Millisecond)
 )
 
-// A vigil is how one wait keeps an eye on the outside.
-type vigil struct {
+// An outsideWatch is how one wait learns of what untranslated code does to its channel.
+type outsideWatch struct {
 	mayCloseOutside bool
-	pause           int64       // before the latest look
+	pause           int64       // before the latest poll
 	stop            func() bool // of a stage's watch
 }
 
-func (v *vigil) end() {
-	if v.stop != nil {
-		v.stop()
+func (w *outsideWatch) end() {
+	if w.stop != nil {
+		w.stop()
 	}
-	*v = vigil{}
+	*w = outsideWatch{}
 }
 
 // mayCloseOutside is false for our own contexts, whose channels have a buffer.
 func (r Receiver[T]) mayCloseOutside() bool {
 	_, signals := any(r.c).(chan struct{})
-	return r.wary && signals && cap(r.c) == 0
+	return r.mayBeSpecial && signals && cap(r.c) == 0
 }
 
 // watchOutside returns when t, which is about to park, should try again.
@@ -63,7 +63,7 @@ func (o *operation) watchOutside(t *sched.Task) int64 {
 	case !polls && !o.mayCloseOutside:
 		return timers.Never
 	case stage.Of(t) != nil:
-		if b, a := o.bucket, o.channel; o.mayCloseOutside && o.stop == nil && !stageState.scene.made[a] {
+		if b, a := o.bucket, o.channel; o.mayCloseOutside && o.stop == nil && !stageState.schedule.made[a] {
 			o.stop = t.WhenDone(doneWith{context.Background(), channelAt[struct{}](a)}, func() {
 				b.object.Lock()
 				b.wakeAll(sched.Current(), a)
@@ -71,17 +71,17 @@ func (o *operation) watchOutside(t *sched.Task) int64 {
 		}
 		return timers.Never
 	case !polls && o.pause > 0:
-		o.bucket.postLookout(o.channel)
+		o.bucket.startCloseWatcher(o.channel)
 		return timers.Never
 	}
-	o.pause = min(max(o.pause+o.pause/4, firstLook), longestPoll)
+	o.pause = min(max(o.pause+o.pause/4, firstPoll), longestPoll)
 	return timers.After(t.Now(), o.pause)
 }
 
 // Made returns c, which the program has just made. A stage looks at the channels that it
 // watches after every step, and need not watch this one.
 func Made[C any](c C) C {
-	if s := currentScene(); s != nil {
+	if s := currentSchedule(); s != nil {
 		s.made[*(*address)(unsafe.Pointer(&c))] = true
 	}
 	return c
@@ -94,18 +94,18 @@ type doneWith struct {
 
 func (d doneWith) Done() <-chan struct{} { return d.done }
 
-// A lookout waits natively for an unbuffered chan struct{} to be closed.
-type lookout struct{ dismissal chan struct{} }
+// A closeWatcher waits natively for an unbuffered chan struct{} to be closed.
+type closeWatcher struct{ stopRequest chan struct{} }
 
-func (b *bucket) postLookout(a address) {
-	if b.overflow().lookouts[a] == nil {
-		l := &lookout{dismissal: make(chan struct{}, 1)}
-		b.rare.lookouts[a] = l
-		go l.watch(b, a)
+func (b *bucket) startCloseWatcher(a address) {
+	if b.overflow().closeWatchers[a] == nil {
+		w := &closeWatcher{stopRequest: make(chan struct{}, 1)}
+		b.rare.closeWatchers[a] = w
+		go w.watch(b, a)
 	}
 }
 
-func (l *lookout) watch(b *bucket, a address) {
+func (w *closeWatcher) watch(b *bucket, a address) {
 	c, open := channelAt[struct{}](a), true
 	for {
 		select {
@@ -113,29 +113,33 @@ func (l *lookout) watch(b *bucket, a address) {
 			if open { // from untranslated code, and not meant for us
 				go To(c).Send(struct{}{})
 			}
-		case <-l.dismissal:
+		case <-w.stopRequest:
 		}
-		if b.object.Lock(); !open || b.find(a) == nil {
+		b.object.Lock()
+		if !open || b.find(a) == nil {
 			break
 		}
 		b.object.Unlock() // someone waits again
 	}
-	delete(b.rare.lookouts, a)
+	delete(b.rare.closeWatchers, a)
 	b.dropOverflow()
 	b.wakeAll(nil, a)
 }
 
-// dismiss does nothing if l is nil.
-func (l *lookout) dismiss() {
-	if l != nil && len(l.dismissal) == 0 {
-		l.dismissal <- struct{}{}
+// stop does nothing if w is nil.
+func (w *closeWatcher) stop() {
+	if w != nil && len(w.stopRequest) == 0 {
+		w.stopRequest <- struct{}{}
 	}
 }
 
-func (b *bucket) hasLookout(a address) bool { return b.rare != nil && b.rare.lookouts[a] != nil }
+func (b *bucket) hasCloseWatcher(a address) bool {
+	return b.rare != nil && b.rare.closeWatchers[a] != nil
+}
 
-// offerPastLookout is a send that finds no receiver. Tried natively, it would find the lookout.
-func offerPastLookout(a address) wait.Verdict {
+// offerPastCloseWatcher is a send that finds no receiver. Tried natively, it would
+// go to the watcher.
+func offerPastCloseWatcher(a address) wait.Verdict {
 	select {
 	case <-channelAt[struct{}](a):
 		return wait.Broken

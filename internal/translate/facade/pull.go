@@ -45,7 +45,7 @@ func (c *coroutine) pause() {
 
 // IterPull is iter.Pull.
 func IterPull[V any](seq iter.Seq[V]) (next func() (V, bool), stop func()) {
-	if currentScene() == nil {
+	if currentSchedule() == nil {
 		return iter.Pull(seq)
 	}
 	c := &coroutine{resume: make(chan struct{}), paused: make(chan struct{})}

@@ -22,7 +22,7 @@ var initialRandom atomic.Uint64
 type source struct{}
 
 func (source) Uint64() uint64 {
-	if s := currentScene(); s != nil {
+	if s := currentSchedule(); s != nil {
 		return s.run.Rand().Uint64()
 	}
 	if staged && delays.Load() == 0 {

@@ -9,8 +9,8 @@ import (
 
 // A Receiver is the channel of a receive.
 type Receiver[T any] struct {
-	c    chan T
-	wary bool
+	c            chan T
+	mayBeSpecial bool // it may be a timer's, or a native context's
 }
 
 // From begins a receive from c, whose type shows that the program made it.
@@ -19,7 +19,7 @@ func From[T any](c <-chan T) Receiver[T] { return Receiver[T]{c: *(*chan T)(unsa
 // FromAny is From for a channel that may be a timer's or a context's.
 func FromAny[T any](c <-chan T) Receiver[T] {
 	r := Receiver[T]{From(c).c, true}
-	r.wary = r.mayBeTimer() || r.mayCloseOutside()
+	r.mayBeSpecial = r.mayBeTimer() || r.mayCloseOutside()
 	return r
 }
 
@@ -32,7 +32,7 @@ func (r Receiver[T]) Recv() T {
 // RecvOK is v, ok := <-c.
 func (r Receiver[T]) RecvOK() (v T, ok bool) {
 	a := addressOf(r.c)
-	if a == nil || r.wary || polling.receives || staged {
+	if a == nil || r.mayBeSpecial || polling.receives || staged {
 		return r.recvBySelect()
 	}
 	b := bucketOf(a)

@@ -128,7 +128,7 @@ func (r *reflecting) of(c reflect.SelectCase) *reflecting {
 	room := reflect.New(elem)
 	// Refilling the buffer is a send, whatever the direction of c.
 	r.c, r.value = reflect.NewAt(reflect.ChanOf(reflect.BothDir, elem), address(&a)).Elem(), room.Elem()
-	if r.aim(a, parcel(room.UnsafePointer()), c.Dir == reflect.SelectSend); r.sends {
+	if r.bind(a, valuePtr(room.UnsafePointer()), c.Dir == reflect.SelectSend); r.sends {
 		r.value.Set(c.Send)
 	} else if elem == reflect.TypeFor[struct{}]() {
 		r.mayCloseOutside = FromAny(channelAt[struct{}](a)).mayCloseOutside()
@@ -136,7 +136,7 @@ func (r *reflecting) of(c reflect.SelectCase) *reflecting {
 	return r
 }
 
-func (r *reflecting) at(p parcel) reflect.Value {
+func (r *reflecting) at(p valuePtr) reflect.Value {
 	return reflect.NewAt(r.value.Type(), address(p)).Elem()
 }
 
@@ -150,7 +150,7 @@ func (r *reflecting) Try(t *sched.Task) (wait.Verdict, *sched.Task) {
 	if r.timer == nil {
 		return r.take()
 	}
-	return r.ring(t), nil
+	return r.tryTimer(t), nil
 }
 
 func (r *reflecting) offer() (wait.Verdict, *sched.Task) {
@@ -159,8 +159,8 @@ func (r *reflecting) offer() (wait.Verdict, *sched.Task) {
 		w.OK = true
 		return wait.Done, w.Task
 	}
-	if r.bucket.hasLookout(r.channel) {
-		return offerPastLookout(r.channel), nil
+	if r.bucket.hasCloseWatcher(r.channel) {
+		return offerPastCloseWatcher(r.channel), nil
 	}
 	return r.trySend(r.value), nil
 }

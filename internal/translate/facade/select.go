@@ -33,7 +33,7 @@ type storedCase interface {
 func Select() *Selection { return begin(sched.OpSelect, nil) }
 
 func begin(why sched.Op, a address) *Selection {
-	dawdle()
+	jitter()
 	t := sched.Enter(why, objectOf(a)).OrGuest()
 	s := spare.Of[Selection](&t.Spares)
 	s.wait, s.task, s.why, s.cases = wait.Begin(t), t, why, s.cases[:0]
@@ -98,7 +98,7 @@ func (c *SendCase[T]) Add(s *Selection) *Selection {
 	}
 	stored := storageFor[sending[T]](s)
 	stored.value = c.value
-	stored.aim(addressOf(c.c), parcel(&stored.value), true)
+	stored.bind(addressOf(c.c), valuePtr(&stored.value), true)
 	return s.add(stored)
 }
 
@@ -137,8 +137,8 @@ func (c *RecvCase[T]) Add(s *Selection) *Selection {
 		return s.add(nil)
 	}
 	stored := storageFor[receiving[T]](s)
-	stored.aim(addressOf(c.from.c), parcel(&stored.value), false)
-	stored.wary, stored.mayCloseOutside = c.from.wary, c.from.mayCloseOutside()
+	stored.bind(addressOf(c.from.c), valuePtr(&stored.value), false)
+	stored.mayBeSpecial, stored.mayCloseOutside = c.from.mayBeSpecial, c.from.mayCloseOutside()
 	c.task, c.stored = s.task, stored
 	return s.add(stored)
 }

@@ -24,7 +24,7 @@ type mailbox[T any] struct {
 func mailboxOf[T any](t *sched.Task) *mailbox[T] {
 	m := spare.Of[mailbox[T]](&t.Spares)
 	if m.OK = false; m.Task == nil {
-		m.Task, m.Value = t, parcel(&m.value)
+		m.Task, m.Value = t, valuePtr(&m.value)
 	}
 	return m
 }
@@ -69,8 +69,8 @@ func offer[T any](b *bucket, c chan T, v *T) (wait.Verdict, *sched.Task) {
 		*(*T)(w.Value), w.OK = *v, true
 		return wait.Done, w.Task
 	}
-	if b.hasLookout(a) {
-		return offerPastLookout(a), nil
+	if b.hasCloseWatcher(a) {
+		return offerPastCloseWatcher(a), nil
 	}
 	return trySend(c, v), nil
 }
@@ -109,7 +109,7 @@ func (s Sender[T]) Len() int { return From(s.c).Len() }
 
 // Close is close(c).
 func Close[T any](c chan<- T) {
-	dawdle()
+	jitter()
 	a := addressOf(To(c).c)
 	t := sched.Enter(sched.OpClose, objectOf(a))
 	closeAt(t, a, func() { close(c) })

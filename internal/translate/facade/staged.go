@@ -25,8 +25,8 @@ var (
 	staged = runSeed != "" || testSettings.IsWorker()
 )
 
-// A scene is what lasts for one schedule.
-type scene struct {
+// A scheduleState is what lasts for one schedule.
+type scheduleState struct {
 	run     *trial.Run
 	buckets map[address]*bucket
 	made    map[address]bool // see Made
@@ -36,31 +36,31 @@ type scene struct {
 	origin  time.Time // when the stage's clock read zero
 }
 
-// ordinaryMoment is when a schedule begins. Programs do special things at midnight, and
+// scheduleStart is when a schedule begins. Programs do special things at midnight, and
 // on New Year's Day.
-var ordinaryMoment = time.Date(2026, time.June, 17, 10, 17, 23, 250e6, time.UTC)
+var scheduleStart = time.Date(2026, time.June, 17, 10, 17, 23, 250e6, time.UTC)
 
 var stageState struct {
 	sync.Mutex // outsiders use buckets too
-	lasting    map[address]*bucket
-	scene      *scene
+	persistent map[address]*bucket
+	schedule   *scheduleState
 }
 
-func beginScene(run *trial.Run) {
+func beginSchedule(run *trial.Run) {
 	stageState.Lock()
 	defer stageState.Unlock()
-	stageState.scene = &scene{
-		run: run, origin: ordinaryMoment,
+	stageState.schedule = &scheduleState{
+		run: run, origin: scheduleStart,
 		buckets: map[address]*bucket{}, made: map[address]bool{}, ranks: map[address]int{}, pools: map[*Pool][]any{},
 	}
 }
 
-// currentScene returns nil unless the caller is on the stage.
-func currentScene() *scene {
+// currentSchedule returns nil unless the caller is on the stage.
+func currentSchedule() *scheduleState {
 	if stage.Current() == nil {
 		return nil
 	}
-	return stageState.scene
+	return stageState.schedule
 }
 
 // privateBucket gives each address an identity of its own, as a story needs, and one
@@ -71,12 +71,12 @@ func privateBucket(a address) *bucket {
 	s := &stageState
 	s.Lock()
 	defer s.Unlock()
-	b := s.lasting[a]
+	b := s.persistent[a]
 	if b != nil {
 		return b
 	}
-	if s.scene != nil {
-		b = s.scene.buckets[a]
+	if s.schedule != nil {
+		b = s.schedule.buckets[a]
 	}
 	if b == nil {
 		b = new(bucket)
@@ -84,11 +84,11 @@ func privateBucket(a address) *bucket {
 		return b
 	}
 	if onStage {
-		s.scene.buckets[a] = b
-	} else if s.lasting == nil {
-		s.lasting = map[address]*bucket{a: b}
+		s.schedule.buckets[a] = b
+	} else if s.persistent == nil {
+		s.persistent = map[address]*bucket{a: b}
 	} else {
-		s.lasting[a] = b
+		s.persistent[a] = b
 	}
 	return b
 }
@@ -98,7 +98,7 @@ const loopsPerStep = 1 << 14
 
 // CountedLoop is Loop for a program that may be staged.
 func CountedLoop() {
-	if s := currentScene(); s == nil {
+	if s := currentSchedule(); s == nil {
 		Loop()
 	} else if s.loops++; s.loops%loopsPerStep == 0 {
 		sched.Enter(sched.OpCheckpoint, nil)
@@ -152,14 +152,14 @@ const (
 	longestDelay = 500 * time.Microsecond
 )
 
-// dawdle varies the schedule of a run that is not on a stage.
-func dawdle() {
+// jitter varies the schedule of a run that is not on a stage.
+func jitter() {
 	if staged && delays.Load() > 0 {
-		dawdleAtRandom()
+		delayOrYield()
 	}
 }
 
-func dawdleAtRandom() {
+func delayOrYield() {
 	switch rand.N(8) {
 	case 0:
 		start := time.Now()
@@ -183,7 +183,7 @@ func stageMain(main func()) {
 		Seed: seed, First: 1, Schedules: 1, Horizon: 1000, MaxSteps: math.MaxInt, Watchdog: seededWatchdog,
 		Once: true, AllowLeaks: true, Locate: true, Narrate: traceFile != "",
 	}, func(run *trial.Run) {
-		beginScene(run)
+		beginSchedule(run)
 		main()
 	})
 	if report.Story != nil && traceFile != "" {

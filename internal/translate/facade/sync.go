@@ -11,7 +11,7 @@ type Mutex struct{ mutex gmp.Mutex }
 
 // Lock is sync.Mutex.Lock.
 func (m *Mutex) Lock() {
-	dawdle()
+	jitter()
 	m.mutex.Lock()
 }
 
@@ -27,13 +27,13 @@ type RWMutex struct{ mutex gmp.RWMutex }
 
 // Lock is sync.RWMutex.Lock.
 func (rw *RWMutex) Lock() {
-	dawdle()
+	jitter()
 	rw.mutex.Lock()
 }
 
 // RLock is sync.RWMutex.RLock.
 func (rw *RWMutex) RLock() {
-	dawdle()
+	jitter()
 	rw.mutex.RLock()
 }
 

@@ -14,17 +14,17 @@ func addressOf[T any](c chan T) address { return *(*address)(unsafe.Pointer(&c))
 
 func channelAt[T any](a address) chan T { return *(*chan T)(unsafe.Pointer(&a)) }
 
-// A parcel points to the value that a waiter sends, or to the room for what it
+// A valuePtr points to the value that a waiter sends, or to the room for what it
 // receives. It has no type, so that package reflect's operations share the queues.
-type parcel unsafe.Pointer
+type valuePtr unsafe.Pointer
 
-type waiter = wait.Waiter[parcel]
+type waiter = wait.Waiter[valuePtr]
 
 // queues are the tasks that wait on one channel. If there are receivers the buffer
 // is empty, and if there are senders it is full.
 type queues struct {
 	channel            address // nil if these are free
-	receivers, senders wait.Queue[parcel]
+	receivers, senders wait.Queue[valuePtr]
 }
 
 // A bucket is the lock of the channels that hash to it, and the queues of those that
@@ -36,8 +36,8 @@ type bucket struct {
 }
 
 type overflow struct {
-	queues   map[address]*queues
-	lookouts map[address]*lookout
+	queues        map[address]*queues
+	closeWatchers map[address]*closeWatcher
 }
 
 const tableBits = 14
@@ -78,26 +78,26 @@ func (b *bucket) open(a address) *queues {
 
 func (b *bucket) overflow() *overflow {
 	if b.rare == nil {
-		b.rare = &overflow{map[address]*queues{}, map[address]*lookout{}}
+		b.rare = &overflow{map[address]*queues{}, map[address]*closeWatcher{}}
 	}
 	return b.rare
 }
 
-// tidy frees q if nobody is left in it.
-func (b *bucket) tidy(q *queues) {
+// freeIfEmpty frees q if nobody is left in it.
+func (b *bucket) freeIfEmpty(q *queues) {
 	if q.receivers.First() != nil || q.senders.First() != nil {
 		return
 	}
 	if rare := b.rare; rare != nil {
 		delete(rare.queues, q.channel)
-		rare.lookouts[q.channel].dismiss()
+		rare.closeWatchers[q.channel].stop()
 		b.dropOverflow()
 	}
 	q.channel = nil
 }
 
 func (b *bucket) dropOverflow() {
-	if len(b.rare.queues)+len(b.rare.lookouts) == 0 {
+	if len(b.rare.queues)+len(b.rare.closeWatchers) == 0 {
 		b.rare = nil
 	}
 }
@@ -105,7 +105,7 @@ func (b *bucket) dropOverflow() {
 func (b *bucket) claimReceiver(a address) (w *waiter) {
 	if q := b.find(a); q != nil {
 		w = q.receivers.Claim()
-		b.tidy(q)
+		b.freeIfEmpty(q)
 	}
 	return w
 }
@@ -113,18 +113,18 @@ func (b *bucket) claimReceiver(a address) (w *waiter) {
 func (b *bucket) claimSender(a address) (w *waiter) {
 	if q := b.find(a); q != nil {
 		w = q.senders.Claim()
-		b.tidy(q)
+		b.freeIfEmpty(q)
 	}
 	return w
 }
 
 // wakeAll unlocks b, and wakes empty-handed whoever waits on a. t may be nil.
 func (b *bucket) wakeAll(t *sched.Task, a address) {
-	var woken wait.Queue[parcel]
+	var woken wait.Queue[valuePtr]
 	if q := b.find(a); q != nil {
 		q.receivers.ClaimAll(&woken)
 		q.senders.ClaimAll(&woken)
-		b.tidy(q)
+		b.freeIfEmpty(q)
 	}
 	b.object.Unlock()
 	woken.ReadyAll(t)

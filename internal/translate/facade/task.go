@@ -48,7 +48,7 @@ func exitOn(err error) {
 // Go is the go statement.
 func Go(f func()) {
 	spawn(sched.Enter(sched.OpSpawn, nil), f)
-	dawdle()
+	jitter()
 }
 
 // spawn has no scheduling point. t is the caller, and may be nil.
@@ -101,7 +101,7 @@ func endTrace() {
 
 // OsExit is os.Exit.
 func OsExit(code int) {
-	if s := currentScene(); s != nil && runSeed != "" {
+	if s := currentSchedule(); s != nil && runSeed != "" {
 		seededExitCode = code
 		s.run.Stop()
 		sched.Enter(sched.OpBlock, nil)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sim/harness"
+	"github.com/gmp/gmp/internal/sim/tb"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
@@ -26,7 +27,7 @@ func Test(t *testing.T, f func(*T)) {
 	case testSettings == nil:
 		runPlainly(t, f, harness.OwnFilter())
 	case testSettings.IsWorker():
-		exitOn(testSettings.Work(performer{t, f}))
+		exitOn(testSettings.Work(testRunner{t, f}))
 	default:
 		testSettings.Coordinate(t)
 	}
@@ -35,67 +36,62 @@ func Test(t *testing.T, f func(*T)) {
 // runPlainly runs a test once, on the real scheduler.
 func runPlainly(t *testing.T, f func(*T), filter harness.Filter) {
 	record := new(harness.Record)
-	performer{t, f}.unstaged(record, &performance{filter: filter})
-	if record.Play(t, false); record.Skipped {
+	testRunner{t, f}.unstaged(record, &testRun{filter: filter})
+	record.ReportTo(t, false)
+	if record.Skipped {
 		t.SkipNow()
 	}
 }
 
-type performer struct {
+// A testRunner is the harness.Runner of one test function.
+type testRunner struct {
 	native *testing.T
 	f      func(*T)
 }
 
-func (p performer) root(record *harness.Record, shared *performance) *T {
-	return newT(&T{nativeTB: p.native, performance: shared}, nil, p.native.Name(), record)
+func (r testRunner) root(record *harness.Record, shared *testRun) *T {
+	return newT(r.native, shared, r.native.Name(), record)
 }
 
-func workerPerformance(run *trial.Run) *performance {
-	return &performance{run: run, filter: testSettings.Filter(), tempDir: testSettings.TempDir()}
+func workerTestRun(run *trial.Run) *testRun {
+	return &testRun{run: run, filter: testSettings.Filter(), tempDir: testSettings.TempDir()}
 }
 
-func (p performer) OnStage(run *trial.Run, record *harness.Record) {
-	beginScene(run)
-	p.root(record, workerPerformance(run)).perform(p.f)
+func (r testRunner) RunStaged(run *trial.Run, record *harness.Record) {
+	beginSchedule(run)
+	r.root(record, workerTestRun(run)).runBody(r.f)
 }
 
-func (p performer) Unstaged(record *harness.Record) {
+func (r testRunner) RunUnstaged(record *harness.Record) {
 	delays.Store(int64(delayBudget))
-	p.unstaged(record, workerPerformance(nil))
+	r.unstaged(record, workerTestRun(nil))
 }
 
-func (p performer) unstaged(record *harness.Record, shared *performance) {
-	t := p.root(record, shared)
-	Go(func() { t.perform(p.f) })
+func (r testRunner) unstaged(record *harness.Record, shared *testRun) {
+	t := r.root(record, shared)
+	Go(func() { t.runBody(r.f) })
 	From(t.ended).Recv()
 }
 
-func (performer) Outside() string {
+func (testRunner) Outside() string {
 	if function := earlierCall.Load(); function != nil {
 		return *function + " was called before it began"
 	}
 	return ""
 }
 
-func (performer) Dump() string {
+func (testRunner) Dump() string {
 	var dump strings.Builder
 	exitOn(scheduler().Dump(&dump))
 	return dump.String()
 }
 
-func newT(like, parent *T, name string, record *harness.Record) *T {
-	return &T{
-		nativeTB: like.nativeTB, performance: like.performance, parent: parent, name: name, record: record,
-		paused: make(chan struct{}), proceed: make(chan struct{}), ended: make(chan struct{}),
-	}
-}
-
 // testOfTask holds the T of each task that is a test's own.
 var testOfTask sync.Map
 
-// perform is the body of a test's task. After a panic it does not signal its end, so
+// runBody is the body of a test's task. After a panic it does not signal its end, so
 // that nothing goes on as if all were well.
-func (t *T) perform(f func(*T)) {
+func (t *T) runBody(f func(*T)) {
 	task, returned := sched.Current(), false
 	testOfTask.Store(task, t)
 	defer func() {
@@ -108,7 +104,8 @@ func (t *T) perform(f func(*T)) {
 			t.Error("the test called runtime.Goexit")
 		}
 		defer func() {
-			if testOfTask.Delete(task); v != nil {
+			testOfTask.Delete(task)
+			if v != nil {
 				panic(v)
 			}
 			if v := recover(); v != nil { // in a cleanup
@@ -117,7 +114,7 @@ func (t *T) perform(f func(*T)) {
 			t.signalEnd()
 		}()
 		t.releaseParallel()
-		t.cleanUp()
+		tb.RunCleanups(&t.common)
 	}()
 	f(t)
 	returned = true
@@ -133,27 +130,12 @@ func (t *T) signalEnd() {
 
 func (t *T) releaseParallel() {
 	var parallel []*T
-	if t.update(func(*harness.Record) { parallel = t.parallel }); len(parallel) > 0 {
+	t.update(func(*harness.Record) { parallel = t.parallel })
+	if len(parallel) > 0 {
 		Close(t.proceed)
 	}
 	for _, sub := range parallel {
 		From(sub.ended).Recv()
-	}
-}
-
-// cleanUp goes on to the next function however each one ends.
-func (t *T) cleanUp() {
-	var next func()
-	harness.Records.Lock()
-	if last := len(t.cleanups) - 1; t.cancel != nil && !t.returned {
-		next = t.cancel
-	} else if last >= 0 {
-		next, t.cleanups = t.cleanups[last], t.cleanups[:last]
-	}
-	t.returned = true
-	if harness.Records.Unlock(); next != nil {
-		defer t.cleanUp()
-		next()
 	}
 }
 
@@ -167,8 +149,8 @@ func (t *T) Run(name string, f func(*T)) bool {
 		t.update(func(*harness.Record) { record.Ended = true })
 		return true
 	}
-	sub := newT(t, t, full, record)
-	Go(func() { sub.perform(f) })
+	sub := t.newChild(full, record)
+	Go(func() { sub.runBody(f) })
 	paused, ended := From(sub.paused).Case(), From(sub.ended).Case()
 	if ended.Add(paused.Add(Select())).Wait() == 0 {
 		paused.Take()
@@ -179,7 +161,7 @@ func (t *T) Run(name string, f func(*T)) bool {
 }
 
 // uniqueName numbers a subtest whose name is empty or taken, as package testing will
-// when the record is played.
+// when the record is reported.
 func (t *T) uniqueName(name string) string {
 	if t.subtests == nil {
 		t.subtests = map[string]int{}
@@ -249,7 +231,7 @@ func Fuzzer(f interface{ Fuzz(any) }) func(any) {
 // SynctestTest is synctest.Test. A stage's clock is virtual already, so it need only
 // start from the epoch, and stand still while tasks can run.
 func SynctestTest(t *T, f func(*T)) {
-	s := currentScene()
+	s := currentSchedule()
 	if s == nil {
 		t.Skip("gmp: synctest needs virtual time, which this run does not have")
 	}
@@ -257,18 +239,19 @@ func SynctestTest(t *T, f func(*T)) {
 	defer func(old time.Time) { s.origin = old }(s.origin)
 	s.origin = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC).Add(-time.Duration(sched.Current().Now()))
 	record := new(harness.Record)
-	bubble := newT(t, t, t.name, record)
+	bubble := t.newChild(t.name, record)
 	defer t.update(func(r *harness.Record) { r.Events = append(r.Events, record.Events...) })
-	Go(func() { bubble.perform(f) })
+	Go(func() { bubble.runBody(f) })
 	From(bubble.ended).Recv()
-	if SynctestWait(); bubble.Failed() {
+	SynctestWait()
+	if bubble.Failed() {
 		t.FailNow()
 	}
 }
 
 // SynctestWait is synctest.Wait.
 func SynctestWait() {
-	s := currentScene()
+	s := currentSchedule()
 	if s == nil {
 		panic("goroutine is not in a bubble")
 	}

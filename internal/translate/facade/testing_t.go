@@ -2,48 +2,63 @@ package facade
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"runtime"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/gmp/gmp/internal/sim/harness"
+	"github.com/gmp/gmp/internal/sim/tb"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
-// nativeTB is embedded only for the unexported method of testing.TB.
-type nativeTB = testing.TB
-
 // T is testing.T for one run of a test. It writes to a record, and runs subtests as tasks.
 type T struct {
-	nativeTB
+	common
+	sealed
 	name   string
 	parent *T
-	*performance
+	*testRun
 
 	// These are guarded by harness.Records.
 	record   *harness.Record
-	cleanups []func()
 	subtests map[string]int
 	parallel []*T
-	ctx      context.Context
-	cancel   context.CancelFunc
-	returned bool
 	exiting  bool // by FailNow or SkipNow
 
 	paused, proceed, ended chan struct{}
 }
 
-// A performance is what a test shares with its subtests.
-type performance struct {
+// The aliases keep the embedded fields unexported.
+type (
+	common   = tb.Common
+	nativeTB = testing.TB
+)
+
+// sealed supplies the unexported method of testing.TB. It puts the others a level deeper
+// than common's, which therefore win.
+type sealed struct{ nativeTB }
+
+// A testRun is what a test shares with its subtests.
+type testRun struct {
 	run     *trial.Run // nil if it is not on a stage
 	filter  harness.Filter
 	tempDir string
-	helpers []string
+}
+
+func newT(native testing.TB, shared *testRun, name string, record *harness.Record) *T {
+	t := &T{
+		sealed: sealed{native}, testRun: shared, name: name, record: record,
+		paused: make(chan struct{}), proceed: make(chan struct{}), ended: make(chan struct{}),
+	}
+	tb.Init(&t.common, recordHost{t}, nil)
+	return t
+}
+
+func (t *T) newChild(name string, record *harness.Record) *T {
+	child := newT(t.nativeTB, t.testRun, name, record)
+	child.parent = t
+	tb.Init(&child.common, recordHost{child}, &t.common)
+	return child
 }
 
 // update does nothing once the schedule has ended, and its tasks are being unwound.
@@ -51,17 +66,11 @@ func (t *T) update(f func(*harness.Record)) {
 	harness.Records.Lock()
 	defer harness.Records.Unlock()
 	if t.record == nil { // the zero T, which tests of assertions use
-		t.record, t.performance = new(harness.Record), new(performance)
+		t.record, t.testRun = new(harness.Record), new(testRun)
 	}
 	if t.run == nil || !t.run.Ended() {
 		f(t.record)
 	}
-}
-
-func (t *T) site() string {
-	var helpers []string
-	t.update(func(*harness.Record) { helpers = t.helpers })
-	return trial.Site(trial.Callers(), helpers...)
 }
 
 // maxEvents bounds what is kept of one test's output.
@@ -75,108 +84,9 @@ func (t *T) add(e harness.Event) {
 	})
 }
 
-func (t *T) log(text string) {
-	text = strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n    ")
-	t.add(harness.Event{Output: t.site() + ": " + text + "\n"})
-}
-
-type testOutput struct{ t *T }
-
-func (o testOutput) Write(p []byte) (int, error) {
-	o.t.add(harness.Event{Output: string(p)})
-	return len(p), nil
-}
-
-func (t *T) Name() string                    { return t.name }
-func (t *T) Output() io.Writer               { return testOutput{t} }
-func (t *T) Attr(key, value string)          { t.add(harness.Event{Attr: &[2]string{key, value}}) }
-func (t *T) Log(args ...any)                 { t.log(fmt.Sprintln(args...)) }
-func (t *T) Logf(format string, args ...any) { t.log(fmt.Sprintf(format, args...)) }
-
-func (t *T) Error(args ...any)                 { t.Log(args...); t.Fail() }
-func (t *T) Errorf(format string, args ...any) { t.Logf(format, args...); t.Fail() }
-func (t *T) Fatal(args ...any)                 { t.Log(args...); t.FailNow() }
-func (t *T) Fatalf(format string, args ...any) { t.Logf(format, args...); t.FailNow() }
-func (t *T) Skip(args ...any)                  { t.Log(args...); t.SkipNow() }
-func (t *T) Skipf(format string, args ...any)  { t.Logf(format, args...); t.SkipNow() }
-
-func (t *T) Fail() {
-	site := t.site()
-	t.update(func(*harness.Record) {
-		for t := t; t != nil; t = t.parent {
-			t.record.Failed = true
-		}
-		if t.run != nil {
-			t.run.Fail(site)
-		}
-	})
-}
-
-func (t *T) FailNow() {
-	t.Fail()
-	t.exit()
-}
-
-func (t *T) SkipNow() {
-	t.update(func(r *harness.Record) {
-		if r.Skipped = true; t.run != nil && t.parent == nil {
-			t.run.Skip()
-		}
-	})
-	t.exit()
-}
-
-func (t *T) exit() {
-	t.update(func(*harness.Record) { t.exiting = true })
-	runtime.Goexit()
-}
-
-func (t *T) Failed() (failed bool) {
-	t.update(func(r *harness.Record) { failed = r.Failed })
-	return failed
-}
-
-func (t *T) Skipped() (skipped bool) {
-	t.update(func(r *harness.Record) { skipped = r.Skipped })
-	return skipped
-}
-
-// functionNames saves Helper from looking up its caller each time.
-var functionNames sync.Map
-
-func (t *T) Helper() {
-	var calls [1]uintptr
-	runtime.Callers(2, calls[:])
-	name, known := functionNames.Load(calls[0])
-	if !known {
-		frame, _ := runtime.CallersFrames([]uintptr{calls[0]}).Next()
-		name, _ = functionNames.LoadOrStore(calls[0], frame.Function)
-	}
-	t.update(func(*harness.Record) {
-		if !slices.Contains(t.helpers, name.(string)) {
-			t.helpers = append(t.helpers, name.(string))
-		}
-	})
-}
-
-func (t *T) Cleanup(f func()) {
-	t.update(func(*harness.Record) { t.cleanups = append(t.cleanups, f) })
-}
-
-func (t *T) Context() context.Context {
-	ctx, cancel := ContextWithCancel(context.Background())
-	late := true
-	t.update(func(*harness.Record) {
-		if t.ctx == nil {
-			t.ctx, t.cancel = ctx, cancel
-		}
-		ctx, late = t.ctx, t.returned
-	})
-	if late {
-		cancel()
-	}
-	return ctx
-}
+func (t *T) Name() string           { return t.name }
+func (t *T) Attr(key, value string) { t.add(harness.Event{Attr: &[2]string{key, value}}) }
+func (t *T) ArtifactDir() string    { return t.TempDir() }
 
 // Deadline reports none on a stage, whose clock has nothing to do with -timeout.
 func (t *T) Deadline() (time.Time, bool) {
@@ -186,12 +96,51 @@ func (t *T) Deadline() (time.Time, bool) {
 	return time.Time{}, false
 }
 
-func (t *T) ArtifactDir() string { return t.TempDir() }
+// A recordHost is the tb.Host of a T. It reports to the T's record, and to its schedule.
+type recordHost struct{ t *T }
 
-func (t *T) TempDir() string {
-	t.update(func(*harness.Record) {}) // for the zero T
-	return trial.TempDir(t, t.tempDir)
+func (h recordHost) Write(p []byte) (int, error) {
+	h.t.add(harness.Event{Output: string(p)})
+	return len(p), nil
 }
 
-func (t *T) Setenv(key, value string) { trial.Setenv(t, key, value) }
-func (t *T) Chdir(dir string)         { trial.Chdir(t, dir) }
+func (h recordHost) Log(message string) {
+	h.t.add(harness.Event{Output: strings.ReplaceAll(message, "\n", "\n    ") + "\n"})
+}
+
+func (h recordHost) Fail(site string) {
+	h.t.update(func(r *harness.Record) {
+		r.Failed = true
+		if h.t.run != nil {
+			h.t.run.Fail(site)
+		}
+	})
+}
+
+func (h recordHost) Abort() { h.t.update(func(*harness.Record) { h.t.exiting = true }) }
+
+func (h recordHost) Skip() {
+	t := h.t
+	t.update(func(r *harness.Record) {
+		r.Skipped, t.exiting = true, true
+		if t.run != nil && t.parent == nil {
+			t.run.Skip()
+		}
+	})
+}
+
+func (h recordHost) Failed() (failed bool) {
+	h.t.update(func(r *harness.Record) { failed = r.Failed })
+	return failed
+}
+
+func (h recordHost) Skipped() (skipped bool) {
+	h.t.update(func(r *harness.Record) { skipped = r.Skipped })
+	return skipped
+}
+
+func (h recordHost) TempRoot() string { return h.t.tempDir }
+
+func (recordHost) NewContext() (context.Context, context.CancelFunc) {
+	return ContextWithCancel(context.Background())
+}

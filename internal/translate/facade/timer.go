@@ -44,7 +44,7 @@ func newTimerChan(d, period time.Duration) *timerChan {
 
 func (r Receiver[T]) mayBeTimer() bool {
 	_, times := any(r.c).(chan time.Time)
-	return r.wary && times && cap(r.c) == 1
+	return r.mayBeSpecial && times && cap(r.c) == 1
 }
 
 // timer returns nil if the channel is not a timer's. It needs the lock.
@@ -73,7 +73,7 @@ func (k *timerChan) fill(now int64) {
 }
 
 // receive stores the value that is due in a Time, if one is.
-func (k *timerChan) receive(t *sched.Task, into parcel) bool {
+func (k *timerChan) receive(t *sched.Task, into valuePtr) bool {
 	k.fill(t.Now())
 	if !k.full {
 		return false
@@ -196,7 +196,7 @@ func TimeSleep(d time.Duration) { gmp.Sleep(d) }
 
 // TimeNow is time.Now.
 func TimeNow() time.Time {
-	if staged && currentScene() != nil {
+	if staged && currentSchedule() != nil {
 		t := sched.Enter(sched.OpNow, nil)
 		return timeAt(t, t.Now())
 	}
@@ -206,7 +206,7 @@ func TimeNow() time.Time {
 // timeAt converts a reading of t's clock. Programs expect local time.
 func timeAt(t *sched.Task, reading int64) time.Time {
 	if stage.Of(t) != nil {
-		return stageState.scene.origin.Add(time.Duration(reading)).Local()
+		return stageState.schedule.origin.Add(time.Duration(reading)).Local()
 	}
 	return t.Time(reading)
 }
