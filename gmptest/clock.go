@@ -72,7 +72,9 @@ func (c *timedContext) Err() error            { c.source.CatchUp(); return c.Con
 type contextHost struct{}
 
 func (contextHost) Close(_ *sched.Task, done chan struct{}) { close(done) }
-func (contextHost) Go(f func())                             { sched.Current().Spawn(f) }
+
+// Go is never reached: a source gets its only child before anything can cancel it.
+func (contextHost) Go(f func()) { sched.Current().Spawn(f) }
 
 func (contextHost) WhenDone(t *sched.Task, ctx context.Context, f func()) (stop func() bool) {
 	return t.WhenDone(ctx, f)

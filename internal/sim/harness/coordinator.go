@@ -78,7 +78,8 @@ func (c *coordinator) explore() outcome {
 // order, that did not, and where that began. So what is found does not depend on timing.
 func (c *coordinator) search() (first int, r result) {
 	if c.passed == 0 {
-		if c.fair = c.do(c.t.Context(), c.nextJob(0)); c.fair.Verdict != trial.Passed {
+		c.fair = c.do(c.t.Context(), c.nextJob(0))
+		if c.fair.Verdict != trial.Passed {
 			return 0, c.fair
 		}
 		c.passed = 1

@@ -51,7 +51,8 @@ func alternatives(pattern string) (all [][]string) {
 		case c == ')':
 			parentheses--
 		case parentheses == 0 && (c == '/' || c == '|'):
-			if levels, start = append(levels, pattern[start:i]), i+1; c == '|' {
+			levels, start = append(levels, pattern[start:i]), i+1
+			if c == '|' {
 				all, levels = append(all, levels), nil
 			}
 		}

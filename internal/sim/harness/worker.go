@@ -82,7 +82,10 @@ func (s *Settings) Work(test Runner) error {
 	var err error
 	if s.Job.Kind == unstaged {
 		r = s.Job.runUnstaged(test)
-	} else if r, err = s.runStaged(test); err != nil {
+	} else {
+		r, err = s.runStaged(test)
+	}
+	if err != nil {
 		return err
 	}
 	stdout.WriteString(outputEnds)

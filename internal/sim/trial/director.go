@@ -149,7 +149,8 @@ func (d *director) proceed(how runOptions) bool {
 			return false
 		}
 		s.Advance(max(due, s.Now()))
-		if d.pace.drift = 0; d.story != nil && !d.run.failing.Load() && s.Overtaken() {
+		d.pace.drift = 0
+		if d.story != nil && !d.run.failing.Load() && s.Overtaken() {
 			d.story.overran = true
 		}
 	}
@@ -172,7 +173,8 @@ func (d *director) collectArrivals() {
 		if !isLock(a.Op) {
 			d.pace.noteProgress()
 		}
-		if d.ready(a); d.story != nil {
+		d.ready(a)
+		if d.story != nil {
 			d.story.arrive(a, d.stage.Now())
 		}
 	}
@@ -180,7 +182,8 @@ func (d *director) collectArrivals() {
 
 func (d *director) ready(a *stage.Actor) {
 	t := d.threads[a.ID-1]
-	if t.Object, t.Yields = 0, a.Op == sched.OpYield; a.Object != nil {
+	t.Object, t.Yields = 0, a.Op == sched.OpYield
+	if a.Object != nil {
 		t.Object = a.Object.Rank()
 		d.sharedState.note(a.Op, t.Object)
 	}
@@ -196,7 +199,8 @@ func (d *director) step() {
 	d.pace.step(a.ID, a.Op == sched.OpYield || a.Op == sched.OpNow, d.schedule.Runnable())
 	d.drain.note(a)
 	before := *a
-	if s.Step(a); d.story != nil {
+	s.Step(a)
+	if d.story != nil {
 		d.story.record(&before, a, s.Now())
 	}
 	switch a.State {

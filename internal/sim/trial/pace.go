@@ -47,13 +47,15 @@ func (p *pace) noteProgress() {
 // step weighs a step that is taken while others could run. Polling says little
 // while one of those is at work, since that may be what it waits for.
 func (p *pace) step(task int, polls bool, others int) {
-	if p.quiet++; !polls {
+	p.quiet++
+	if !polls {
 		return
 	}
 	if p.pollers == nil {
 		p.pollers = map[int]bool{}
 	}
-	if p.pollers[task] = true; len(p.pollers) > others {
+	p.pollers[task] = true
+	if len(p.pollers) > others {
 		p.quiet += yieldWeight
 	}
 }
@@ -62,7 +64,8 @@ func (p *pace) step(task int, polls bool, others int) {
 // next timer.
 func (p *pace) after(steps int, now, due int64) int64 {
 	d := p.tick
-	if p.drift += d; p.drift > maxDrift {
+	p.drift += d
+	if p.drift > maxDrift {
 		d = min(d, usualTick)
 	}
 	if p.quiet < p.spinning && steps < p.spinningAfter {

@@ -29,7 +29,8 @@ func (r Report) String() string {
 	if s := r.Story; s != nil && r.Verdict >= Failed {
 		parts = append(parts, s.WithHeading())
 	}
-	if parts = append(parts, r.Logs...); r.Detail != "" {
+	parts = append(parts, r.Logs...)
+	if r.Detail != "" {
 		parts = append(parts, r.Detail)
 	}
 	return strings.Join(parts, "\n")

@@ -37,7 +37,8 @@ func (d *director) search() (r Report) {
 			r.Story = out.story
 		}
 		if out.failed() {
-			if out.turns = slices.Clone(out.turns); exhaustive != nil {
+			out.turns = slices.Clone(out.turns)
+			if exhaustive != nil {
 				p.turns, p.choices = out.turns, exhaustive.Choices()
 			} else {
 				r.Strategy = methodNames[p.method]
@@ -53,7 +54,8 @@ func (d *director) search() (r Report) {
 			}
 		}
 		if exhaustive != nil {
-			if r.Complete = !exhaustive.Advance(); exhaustive.Unsteady {
+			r.Complete = !exhaustive.Advance()
+			if exhaustive.Unsteady {
 				r.Verdict, r.Complete = Uncontrolled, false
 				r.Detail = "the same schedule took different steps when it was run again. " + outsideCauses
 				return r

@@ -60,7 +60,8 @@ type arrival struct {
 func (s *Story) arrive(a *stage.Actor, now int64) {
 	list := &s.initial
 	if n := len(s.steps); n > 0 {
-		if list = &s.steps[n-1].arrivals; a.State == stage.Unstarted && a.Cause != 0 {
+		list = &s.steps[n-1].arrivals
+		if a.State == stage.Unstarted && a.Cause != 0 {
 			s.origins[a.ID] = s.steps[n-1].site
 		}
 	}

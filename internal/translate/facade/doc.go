@@ -2,10 +2,43 @@
 // and shapes suit package translate, and the two change together.
 //
 // Channel types stay native. The native channel keeps the buffer and the closed
-// flag, and is only ever tried, never waited on. Tasks wait in queues beside it
-// (table.go). Everything else stands in for a name in the standard library. A type
-// keeps its name, because that is also the name of a field that embeds it.
+// flag, and is only ever tried, never waited on. Tasks wait in queues beside it.
+// Everything else stands in for a name in the standard library. A type keeps its
+// name, because that is also the name of a field that embeds it.
 //
 // Every function works from an ordinary goroutine too, since the standard library
 // calls back into translated code from its own.
+//
+// # The language
+//
+//	lang_main.go     func main, on the scheduler or, with --seed, on a stage
+//	lang_go.go       the go statement
+//	lang_loop.go     the checkpoint in a loop
+//	lang_map.go      range over a map, in an order that the schedule decides
+//	chan_send.go     c <- v
+//	chan_receive.go  <-c, range, len and cap
+//	chan_close.go    close
+//	chan_select.go   select
+//	chan_case.go     a send or a receive, as package wait sees it
+//	chan_table.go    the queues beside each channel, and their locks
+//	chan_outside.go  channels that untranslated code uses too
+//
+// # The standard library
+//
+// A file is named for the package that it stands for: context.go, io.go, iter.go, log.go,
+// maps.go, math_rand.go, os.go, os_signal.go, reflect.go, runtime.go, sync.go,
+// sync_atomic.go, testing.go, testing_synctest.go and time.go. These are parts of two:
+//
+//	sync_map.go, sync_pool.go  sync.Map and sync.Pool
+//	testing_t.go               testing.T, and where it reports
+//	testing_run.go             a test's task, and its subtests
+//
+// # What they share
+//
+//	scheduler.go     the program's runtime, and its trace
+//	staged.go        the state that lasts for one schedule
+//	uncontrolled.go  calls that a schedule cannot control, and the random delays used instead
+//
+// It is one package because timers, contexts and reflect all work on the channels' queues
+// and under their locks, and a receive must in turn recognize a timer's channel.
 package facade

@@ -150,7 +150,8 @@ func TestCancellationCrossesNativeContextsAtOnce(t *testing.T) {
 	if ours.Err() != context.Canceled || context.Cause(ours) != cause {
 		t.Errorf("its error is %v, for the cause %v", ours.Err(), context.Cause(ours))
 	}
-	if <-grandchild.Done(); context.Cause(grandchild) != cause {
+	<-grandchild.Done()
+	if context.Cause(grandchild) != cause {
 		t.Errorf("the grandchild's cause is %v", context.Cause(grandchild))
 	}
 }
@@ -207,7 +208,7 @@ func TestSubtestsAreNamedAsPackageTestingNamesThem(t *testing.T) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) { want = append(want, t.Name()) })
 	}
-	root := testRunner{native: t}.root(new(harness.Record), new(testRun))
+	root := testFunc{native: t}.root(new(harness.Record), new(testRun))
 	for _, name := range names {
 		root.Run(name, func(t *T) { got = append(got, t.Name()) })
 	}

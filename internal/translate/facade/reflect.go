@@ -107,7 +107,8 @@ func ReflectSelect(cases []reflect.SelectCase) (chosen int, recv reflect.Value, 
 		}
 	}
 	t := s.task
-	if chosen = s.run(fallback < 0); chosen < 0 {
+	chosen = s.run(fallback < 0)
+	if chosen < 0 {
 		return fallback, recv, false
 	}
 	if r := &stored[chosen]; !r.sends {
@@ -128,7 +129,8 @@ func (r *reflecting) of(c reflect.SelectCase) *reflecting {
 	room := reflect.New(elem)
 	// Refilling the buffer is a send, whatever the direction of c.
 	r.c, r.value = reflect.NewAt(reflect.ChanOf(reflect.BothDir, elem), address(&a)).Elem(), room.Elem()
-	if r.bind(a, valuePtr(room.UnsafePointer()), c.Dir == reflect.SelectSend); r.sends {
+	r.bind(a, valuePtr(room.UnsafePointer()), c.Dir == reflect.SelectSend)
+	if r.sends {
 		r.value.Set(c.Send)
 	} else if elem == reflect.TypeFor[struct{}]() {
 		r.mayCloseOutside = FromAny(channelAt[struct{}](a)).mayCloseOutside()
@@ -179,7 +181,8 @@ func (r *reflecting) trySend(v reflect.Value) (verdict wait.Verdict) {
 
 func (r *reflecting) take() (wait.Verdict, *sched.Task) {
 	v, ok := r.c.TryRecv()
-	if r.ok = ok; ok {
+	r.ok = ok
+	if ok {
 		r.value.Set(v)
 	} else if v.IsValid() { // closed
 		return wait.Done, nil

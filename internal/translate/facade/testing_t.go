@@ -88,6 +88,11 @@ func (t *T) Name() string           { return t.name }
 func (t *T) Attr(key, value string) { t.add(harness.Event{Attr: &[2]string{key, value}}) }
 func (t *T) ArtifactDir() string    { return t.TempDir() }
 
+// These are not left to be promoted, since testing.T's are not: a level deeper, they would
+// lose to others in a type that embeds T.
+func (t *T) Setenv(key, value string) { t.common.Setenv(key, value) }
+func (t *T) Chdir(dir string)         { t.common.Chdir(dir) }
+
 // Deadline reports none on a stage, whose clock has nothing to do with -timeout.
 func (t *T) Deadline() (time.Time, bool) {
 	if native, ok := t.nativeTB.(*testing.T); ok && t.run == nil {

@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/wait"
 )
 
@@ -50,6 +51,13 @@ func bucketOf(a address) *bucket {
 	}
 	// Channels that were made together land in different buckets.
 	return &table[(uintptr(a)>>6^uintptr(a)>>(6+tableBits))%uintptr(len(table))]
+}
+
+func objectOf(a address) *sched.Object {
+	if a == nil {
+		return nil
+	}
+	return &bucketOf(a).object
 }
 
 // find returns a's queues, or nil. Like the methods below, it needs the lock.
@@ -128,4 +136,34 @@ func (b *bucket) wakeAll(t *sched.Task, a address) {
 	}
 	b.object.Unlock()
 	woken.ReadyAll(t)
+}
+
+// privateBucket gives each address an identity of its own, as a story needs, and one
+// that does not depend on where it was allocated. Whatever an outsider has touched
+// outlives the schedule, since the outsider may be waiting on it.
+func privateBucket(a address) *bucket {
+	onStage := stage.Current() != nil
+	s := &stageState
+	s.Lock()
+	defer s.Unlock()
+	b := s.persistent[a]
+	if b != nil {
+		return b
+	}
+	if s.schedule != nil {
+		b = s.schedule.buckets[a]
+	}
+	if b == nil {
+		b = new(bucket)
+	} else if onStage {
+		return b
+	}
+	if onStage {
+		s.schedule.buckets[a] = b
+	} else if s.persistent == nil {
+		s.persistent = map[address]*bucket{a: b}
+	} else {
+		s.persistent[a] = b
+	}
+	return b
 }

@@ -65,7 +65,8 @@ func (o *operation) end(chosen bool) (kept bool) {
 
 // tryTimer is Try for a timer's channel.
 func (o *operation) tryTimer(t *sched.Task) wait.Verdict {
-	if o.ok = o.timer.receive(t, o.value); !o.ok {
+	o.ok = o.timer.receive(t, o.value)
+	if !o.ok {
 		return wait.NotYet
 	}
 	return wait.Done
@@ -101,7 +102,8 @@ func (r *receiving[T]) Try(t *sched.Task) (wait.Verdict, *sched.Task) {
 		return r.tryTimer(t), nil
 	}
 	ok, ready, woken := take(r.bucket, from.c, &r.value)
-	if r.ok = ok; !ready {
+	r.ok = ok
+	if !ready {
 		return wait.NotYet, nil
 	}
 	return wait.Done, woken

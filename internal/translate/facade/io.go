@@ -51,7 +51,8 @@ func (r *PipeReader) Read(into []byte) (n int, err error) {
 		p.changed.Wait()
 	}
 	n = copy(into, p.offer)
-	if p.offer = p.offer[n:]; len(p.offer) == 0 {
+	p.offer = p.offer[n:]
+	if len(p.offer) == 0 {
 		p.offered = false
 		p.changed.Broadcast()
 	}
@@ -67,7 +68,8 @@ func (w *PipeWriter) Write(data []byte) (n int, err error) {
 	p.offer, p.offered = data, true
 	p.changed.Broadcast()
 	for p.offered && err == nil {
-		if err = failure(p.writerErr, p.readerErr); err == nil {
+		err = failure(p.writerErr, p.readerErr)
+		if err == nil {
 			p.changed.Wait()
 		}
 	}

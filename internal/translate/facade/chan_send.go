@@ -23,7 +23,8 @@ type mailbox[T any] struct {
 
 func mailboxOf[T any](t *sched.Task) *mailbox[T] {
 	m := spare.Of[mailbox[T]](&t.Spares)
-	if m.OK = false; m.Task == nil {
+	m.OK = false
+	if m.Task == nil {
 		m.Task, m.Value = t, valuePtr(&m.value)
 	}
 	return m
@@ -52,7 +53,8 @@ func (s Sender[T]) Send(v T) {
 	var zero T
 	sent := m.OK
 	m.value = zero
-	if t.Release(); !sent {
+	t.Release()
+	if !sent {
 		s.Send(v) // to panic, unless untranslated code took the room that was ours
 	}
 }
@@ -106,34 +108,3 @@ var closedChannel = func() chan struct{} {
 
 // Len is len(c).
 func (s Sender[T]) Len() int { return From(s.c).Len() }
-
-// Close is close(c).
-func Close[T any](c chan<- T) {
-	jitter()
-	a := addressOf(To(c).c)
-	t := sched.Enter(sched.OpClose, objectOf(a))
-	closeAt(t, a, func() { close(c) })
-}
-
-// closeAt wakes a's waiters if closeNatively returns, and passes on its panic if not.
-func closeAt(t *sched.Task, a address, closeNatively func()) {
-	b := bucketOf(a)
-	b.object.Lock()
-	closed := false
-	defer func() {
-		if closed {
-			b.wakeAll(t, a)
-		} else {
-			b.object.Unlock()
-		}
-	}()
-	closeNatively()
-	closed = true
-}
-
-func objectOf(a address) *sched.Object {
-	if a == nil {
-		return nil
-	}
-	return &bucketOf(a).object
-}

@@ -113,7 +113,8 @@ func (c *SendCase[T]) Poll() int {
 	}
 	verdict, woken := offer(b, c.c, &c.value)
 	t.UnlockAndReady(&b.object, woken)
-	if mustBeOpen(verdict); verdict == wait.NotYet {
+	mustBeOpen(verdict)
+	if verdict == wait.NotYet {
 		return -1
 	}
 	return 0
@@ -153,7 +154,8 @@ func (c *RecvCase[T]) Poll() int {
 	t := sched.EnterLocked(sched.OpRecv, &b.object)
 	ok, ready, woken := take(b, c.from.c, &c.value)
 	t.UnlockAndReady(&b.object, woken)
-	if c.ok = ok; !ready {
+	c.ok = ok
+	if !ready {
 		return -1
 	}
 	return 0

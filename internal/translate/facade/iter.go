@@ -31,7 +31,8 @@ func (c *coroutine) advance(body func()) {
 		c.started = true
 		Go(func() { c.run(body) })
 	}
-	if From(c.paused).Recv(); c.panicked != nil {
+	From(c.paused).Recv()
+	if c.panicked != nil {
 		panic(c.panicked)
 	} else if c.ended && !c.returned {
 		runtime.Goexit()
@@ -68,7 +69,8 @@ func IterPull[V any](seq iter.Seq[V]) (next func() (V, bool), stop func()) {
 		return v, ok
 	}
 	return next, func() {
-		if stopped = true; c.started && !c.ended {
+		stopped = true
+		if c.started && !c.ended {
 			c.advance(body)
 		}
 	}

@@ -58,7 +58,8 @@ func (r Receiver[T]) timer() *timerChan {
 		return nil
 	}
 	token = <-c
-	if c <- token; token.Unix() != tokenSeconds {
+	c <- token
+	if token.Unix() != tokenSeconds {
 		return nil
 	}
 	return (*timerChan)(unsafe.Pointer(token.Location()))

@@ -1,0 +1,51 @@
+package facade
+
+import (
+	"os"
+	"runtime"
+
+	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
+)
+
+// RuntimeLockOSThread is runtime.LockOSThread.
+func RuntimeLockOSThread() {
+	runtime.LockOSThread()
+	if !mainStarted.Load() && sched.Current() == nil {
+		mainLocked.Store(true)
+	}
+}
+
+// RuntimeGosched is runtime.Gosched.
+func RuntimeGosched() { gmp.Yield() }
+
+// RuntimeGOMAXPROCS is runtime.GOMAXPROCS.
+func RuntimeGOMAXPROCS(n int) int {
+	if n > 0 && !staged && os.Getenv("GMPMAXPROCS") == "" {
+		exitOn(scheduler().SetProcs(min(n, sched.MaxProcs)))
+	}
+	return runtime.GOMAXPROCS(n)
+}
+
+// RuntimeNumGoroutine is runtime.NumGoroutine, for those that translated code has started.
+func RuntimeNumGoroutine() int {
+	if s := stage.Of(sched.Enter(sched.OpCheckpoint, nil)); s != nil {
+		return liveActors(s)
+	}
+	stats := scheduler().Stats()
+	n := int(stats.Spawned - stats.Completed)
+	if !mainStarted.Load() || mainLocked.Load() {
+		n++
+	}
+	return n
+}
+
+func liveActors(s *stage.Stage) (n int) {
+	for _, a := range s.Actors() {
+		if a.State != stage.Ended {
+			n++
+		}
+	}
+	return n
+}

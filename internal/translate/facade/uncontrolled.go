@@ -1,0 +1,69 @@
+package facade
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
+	"github.com/gmp/gmp/internal/sim/trial"
+)
+
+// outsider is why the stage will not be alone in the process, if it will not.
+var outsider atomic.Pointer[string]
+
+func noteOutsider(what string) { outsider.CompareAndSwap(nil, &what) }
+
+// uncontrolled comes before a call that reaches outside. It ends a schedule.
+func uncontrolled(function string) {
+	if s := stage.Current(); s != nil {
+		s.Intrude(fmt.Sprintf("calls %s at %s", function, trial.Site(trial.Callers())))
+		sched.Enter(sched.OpBlock, nil)
+	} else {
+		earlierCall.CompareAndSwap(nil, &function)
+	}
+}
+
+// earlierCall is such a call that was made off the stage, as by TestMain.
+var earlierCall atomic.Pointer[string]
+
+// Outside returns f, which is about to be called, and which a schedule cannot control.
+func Outside[F any](name string, f F) F {
+	uncontrolled(name)
+	return f
+}
+
+// MayLeave is called during initialization if the program mentions such a function.
+func MayLeave(where string) bool {
+	noteOutsider(where)
+	return true
+}
+
+// delays is how much longer an uncontrolled run may be held up, in all.
+var delays atomic.Int64
+
+const (
+	delayBudget  = 200 * time.Millisecond
+	longestDelay = 500 * time.Microsecond
+)
+
+// jitter varies the schedule of a run that is not on a stage.
+func jitter() {
+	if staged && delays.Load() > 0 {
+		delayOrYield()
+	}
+}
+
+func delayOrYield() {
+	switch rand.N(8) {
+	case 0:
+		start := time.Now()
+		gmp.Sleep(rand.N(longestDelay))
+		delays.Add(-int64(time.Since(start)))
+	case 1:
+		gmp.Yield()
+	}
+}
