@@ -9,11 +9,11 @@ package simctx
 import (
 	"container/list"
 	"context"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // A Host supplies what depends on how a program waits and starts tasks. Its methods have
@@ -41,7 +41,7 @@ type Context struct {
 	timed    bool
 	done     chan struct{}
 
-	mu        sync.Mutex // guards the rest until err is set; then they are the canceller's
+	mu        atomics.SpinLock // guards the rest until err is set; then they are the canceller's
 	err       atomic.Pointer[error]
 	followers list.List // of Follower, in a repeatable order
 	releases  []func() bool
@@ -77,12 +77,13 @@ func (c *Context) Cancel(t *sched.Task, err, cause error) {
 	c.mu.Lock()
 	if c.err.Load() != nil {
 		c.mu.Unlock()
+		c.awaitClose()
 		return
 	}
 	c.setCause(cause)
 	c.err.Store(&err)
-	c.host.Close(t, c.done)
 	c.mu.Unlock()
+	c.host.Close(t, c.done)
 	for c.followers.Len() > 0 {
 		c.followers.Remove(c.followers.Front()).(Follower)(t, err, cause)
 	}
@@ -91,6 +92,10 @@ func (c *Context) Cancel(t *sched.Task, err, cause error) {
 	}
 	c.releases = nil
 }
+
+// awaitClose is for whoever finds err set. The canceller may not yet have closed the
+// channel, and nobody may learn of the cancellation before it has.
+func (c *Context) awaitClose() { <-c.done }
 
 // OnCancel has release called once c is cancelled.
 func (c *Context) OnCancel(release func() bool) {
@@ -113,7 +118,7 @@ func (c *Context) Done() <-chan struct{} {
 func (c *Context) Err() error {
 	c.CatchUp()
 	if err := c.err.Load(); err != nil {
-		<-c.done // it is about to be closed, if it is not
+		c.awaitClose()
 		return *err
 	}
 	return nil

@@ -31,7 +31,13 @@ func (c *Context) Attach(t *sched.Task) (detach func() bool) {
 // CatchUp cancels c now if a foreign ancestor is done. Otherwise c would learn of that
 // only when its host does, which may be after the caller's step.
 func (c *Context) CatchUp() {
-	if c.foreign != nil && c.err.Load() == nil && c.foreign.Err() != nil {
+	if c.foreign != nil { // apart from the rest, so that it is inlined
+		c.catchUpWithForeign()
+	}
+}
+
+func (c *Context) catchUpWithForeign() {
+	if c.err.Load() == nil && c.foreign.Err() != nil {
 		c.Cancel(sched.Current(), c.parent.Err(), context.Cause(c.parent))
 	}
 }
@@ -57,6 +63,7 @@ func (c *Context) follow(t *sched.Task, f Follower) (stop func() bool) {
 	c.mu.Lock()
 	if err := c.err.Load(); err != nil {
 		c.mu.Unlock()
+		c.awaitClose()
 		f(t, *err, context.Cause(c.values))
 		return tooLate
 	}

@@ -38,7 +38,7 @@ func (c *cancelable) cancel(cause error) {
 }
 
 func (c *cancelable) Err() error {
-	enterContext(sched.OpLen, c.Channel())
+	sched.Enter(sched.OpLen, objectOf(addressOf(c.Channel()))) // enterContext, less a call that loops would feel
 	return c.Context.Err()
 }
 
