@@ -31,7 +31,8 @@ func (c *coroutine) advance(body func()) {
 		c.started = true
 		Go(func() { c.run(body) })
 	}
-	if From(c.paused).Recv(); c.panicked != nil {
+	From(c.paused).Recv()
+	if c.panicked != nil {
 		panic(c.panicked)
 	} else if c.ended && !c.returned {
 		runtime.Goexit()
@@ -45,7 +46,7 @@ func (c *coroutine) pause() {
 
 // IterPull is iter.Pull.
 func IterPull[V any](seq iter.Seq[V]) (next func() (V, bool), stop func()) {
-	if currentScene() == nil {
+	if currentSchedule() == nil {
 		return iter.Pull(seq)
 	}
 	c := &coroutine{resume: make(chan struct{}), paused: make(chan struct{})}
@@ -68,7 +69,8 @@ func IterPull[V any](seq iter.Seq[V]) (next func() (V, bool), stop func()) {
 		return v, ok
 	}
 	return next, func() {
-		if stopped = true; c.started && !c.ended {
+		stopped = true
+		if c.started && !c.ended {
 			c.advance(body)
 		}
 	}
