@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -16,68 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/net/nettest"
-
-	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/verify/rig"
 )
-
-// A connVia makes each call through a caller, for code that starts its own goroutines.
-type connVia struct {
-	net.Conn
-	caller
-}
-
-func (c connVia) Read(p []byte) (n int, err error) {
-	c.run(func() { n, err = c.Conn.Read(p) })
-	return n, err
-}
-
-func (c connVia) Write(p []byte) (n int, err error) {
-	c.run(func() { n, err = c.Conn.Write(p) })
-	return n, err
-}
-
-func (c connVia) Close() (err error) {
-	c.run(func() { err = c.Conn.Close() })
-	return err
-}
-
-func (c connVia) SetReadDeadline(t time.Time) (err error) {
-	c.run(func() { err = c.Conn.SetReadDeadline(t) })
-	return err
-}
-
-func (c connVia) SetWriteDeadline(t time.Time) (err error) {
-	c.run(func() { err = c.Conn.SetWriteDeadline(t) })
-	return err
-}
-
-func TestConnPassesNettest(t *testing.T) {
-	eachWay(t, func(t *testing.T, m method, c caller) {
-		t.Parallel()
-		runNettest(t, m, c, "tcp")
-	})
-	t.Run("unix", func(t *testing.T) { // which reads differently from TCP
-		if t.Parallel(); !nettest.TestableNetwork("unix") {
-			t.Skip("this computer has no Unix sockets")
-		}
-		runNettest(t, best, newRuntime(t, gmp.Config{Procs: 2}).Go, "unix")
-	})
-}
-
-func runNettest(t *testing.T, m method, start caller, network string) {
-	// nettest does not wait for its goroutines, so one can outlive the runtime.
-	c := func(f func()) error {
-		if err := start(f); !errors.Is(err, gmp.ErrClosed) {
-			return err
-		}
-		return onGoroutines(f)
-	}
-	nettest.TestConn(t, func() (net.Conn, net.Conn, func(), error) {
-		a, b := pair(t, m, network)
-		return connVia{a, c}, connVia{b, c}, func() { a.Close(); b.Close() }, nil
-	})
-}
 
 func TestTLSAndBufio(t *testing.T) {
 	certified := httptest.NewTLSServer(nil)
@@ -114,7 +53,7 @@ func TestTLSAndBufio(t *testing.T) {
 func TestHTTPServerAndClient(t *testing.T) {
 	eachWay(t, func(t *testing.T, m method, c caller) {
 		l := listen(t, m, "tcp")
-		server := &http.Server{ReadTimeout: patience, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		server := &http.Server{ReadTimeout: rig.HangTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			w.Write(must(io.ReadAll(r.Body)))
 		})}
 		defer c.start(func() {

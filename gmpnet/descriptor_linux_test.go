@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 func openDescriptors() int { return len(must(os.ReadDir("/proc/self/fd"))) }
@@ -20,7 +21,7 @@ func openDescriptors() int { return len(must(os.ReadDir("/proc/self/fd"))) }
 func checkNoLeak(t *testing.T) {
 	must(net.Listen("tcp", "127.0.0.1:0")).Close() // Go's own poller stays open
 	before := openDescriptors()
-	t.Cleanup(func() { eventually(t, "all are closed", func() bool { return openDescriptors() <= before }) })
+	t.Cleanup(func() { rig.Eventually(t, "all are closed", func() bool { return openDescriptors() <= before }) })
 }
 
 func numberOf(c syscall.Conn) (number int) {
@@ -51,11 +52,11 @@ func TestNoDescriptorLeaks(t *testing.T) {
 }
 
 func TestDroppedConnectionIsClosedByTheCollector(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 1})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 1})
 	a, b := connect(polled, listen(t, polled, "tcp"))
 	defer a.Close()
 	parkedRead(t, rt, a, b)
-	eventually(t, "the peer sees the end", func() bool {
+	rig.Eventually(t, "the peer sees the end", func() bool {
 		runtime.GC()
 		a.SetReadDeadline(time.Now().Add(time.Millisecond))
 		_, err := a.Read(make([]byte, 1))
@@ -64,7 +65,7 @@ func TestDroppedConnectionIsClosedByTheCollector(t *testing.T) {
 }
 
 func TestCloseWaitsForACallInFlight(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 1})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 1})
 	a, _ := pair(t, polled, "tcp")
 	finish := gmp.NewChan[struct{}](0)
 	use := func(fd uintptr) bool {
@@ -87,7 +88,7 @@ func TestCloseWaitsForACallInFlight(t *testing.T) {
 }
 
 func TestReusedNumberGetsNothingOfItsLastOwner(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 2})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 2})
 	l := listen(t, polled, "tcp")
 	seen, reused := map[int]bool{}, false
 	for range 50 {
@@ -148,7 +149,7 @@ func TestOptionsMatchPackageNet(t *testing.T) {
 }
 
 func TestResetIsReportedAsInPackageNet(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 1})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 1})
 	a, b := pair(t, polled, "tcp")
 	parkedRead(t, rt, a, b)
 	defer caller(rt.Go).start(func() {
@@ -172,7 +173,7 @@ func TestReadsThatStopShortOfTheEnd(t *testing.T) {
 		},
 	} {
 		t.Run(network, func(t *testing.T) {
-			rt := newRuntime(t, gmp.Config{Procs: 1})
+			rt := rig.NewRuntime(t, gmp.Config{Procs: 1})
 			a, b := pair(t, polled, network)
 			c, d := pair(t, polled, network)
 			parkedRead(t, rt, a, b)
@@ -193,12 +194,12 @@ func TestReadAndWriteDoNotAllocate(t *testing.T) {
 	if gmp.Engine() != "fast" {
 		t.Skip("this is a promise of the fast engine")
 	}
-	rt := newRuntime(t, gmp.Config{Procs: 1})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 1})
 	a, b := pair(t, polled, "tcp")
 	rt.Go(func() { echo(b) })
 	caller(rt.Go).run(func() {
 		p := make([]byte, 64)
-		for _, deadline := range []time.Time{{}, time.Now().Add(patience)} {
+		for _, deadline := range []time.Time{{}, time.Now().Add(rig.HangTimeout)} {
 			allocations := testing.AllocsPerRun(200, func() {
 				a.SetDeadline(deadline)
 				must(a.Write(p[:8]))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 func TestOnlyStreamNetworksAreKnown(t *testing.T) {
@@ -128,7 +129,7 @@ func TestDataAndFINTogetherStillEndInEOF(t *testing.T) {
 
 func TestDialReturnsOnlyOnceConnected(t *testing.T) {
 	eachMethod(t, func(t *testing.T, m method) {
-		rt := newRuntime(t, gmp.Config{Procs: 2})
+		rt := rig.NewRuntime(t, gmp.Config{Procs: 2})
 		l := listen(t, m, "tcp")
 		var dialers sync.WaitGroup
 		for range 8 { // closing one socket while another connects makes stray events
@@ -150,7 +151,7 @@ func TestDialReturnsOnlyOnceConnected(t *testing.T) {
 
 // Each side is used in turn by two runtimes and a goroutine, while deadlines come and go.
 func TestStreamSurvivesChangingHandsAndTimeouts(t *testing.T) {
-	callers := []caller{onGoroutines, newRuntime(t, gmp.Config{Procs: 1}).Go, newRuntime(t, gmp.Config{Procs: 2}).Go}
+	callers := []caller{onGoroutines, rig.NewRuntime(t, gmp.Config{Procs: 1}).Go, rig.NewRuntime(t, gmp.Config{Procs: 2}).Go}
 	inPieces := func(data []byte, setDeadline func(time.Time) error, transfer func([]byte) (int, error)) {
 		for len(data) > 0 {
 			callers[rand.N(len(callers))].run(func() {

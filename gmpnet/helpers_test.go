@@ -10,13 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/net/nettest"
-
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/verify/rig"
 )
-
-// patience bounds waits. It only decides how soon a hang is reported.
-const patience = time.Minute
 
 var longAgo = time.Unix(1, 0)
 
@@ -25,22 +21,6 @@ func must[T any](v T, err error) T {
 		panic(err)
 	}
 	return v
-}
-
-// newRuntime returns a runtime that must drain when the test ends.
-func newRuntime(t *testing.T, config gmp.Config) *gmp.Runtime {
-	config.StallAfter = -1
-	rt := must(gmp.New(config))
-	t.Cleanup(func() { shutDown(t, rt) })
-	return rt
-}
-
-func shutDown(t *testing.T, rt *gmp.Runtime) {
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
-	defer cancel()
-	if err := rt.Shutdown(ctx); err != nil {
-		t.Error(err)
-	}
 }
 
 // A caller starts a function, as a task or as a goroutine.
@@ -64,7 +44,7 @@ func (c caller) run(f func()) { c.start(f)() }
 
 func eachCaller(t *testing.T, test func(*testing.T, caller)) {
 	t.Run("goroutines", func(t *testing.T) { test(t, onGoroutines) })
-	t.Run("tasks", func(t *testing.T) { test(t, newRuntime(t, gmp.Config{Procs: 2}).Go) })
+	t.Run("tasks", func(t *testing.T) { test(t, rig.NewRuntime(t, gmp.Config{Procs: 2}).Go) })
 }
 
 func eachMethod(t *testing.T, test func(*testing.T, method)) {
@@ -83,9 +63,11 @@ func eachWay(t *testing.T, test func(*testing.T, method, caller)) {
 func eachNetwork(t *testing.T, test func(t *testing.T, network string)) {
 	for _, network := range []string{"tcp4", "tcp6", "unix"} {
 		t.Run(network, func(t *testing.T) {
-			if !nettest.TestableNetwork(network) {
-				t.Skip("this computer has no", network)
+			probe, err := net.Listen(network, freeAddress(t, network))
+			if err != nil && network != "tcp4" {
+				t.Skip("this computer has no", network+":", err)
 			}
+			must(probe, err).Close()
 			test(t, network)
 		})
 	}
@@ -144,19 +126,9 @@ func echo(c net.Conn) {
 	io.CopyBuffer(c, c, make([]byte, 4096))
 }
 
-// eventually waits until cond holds. It is for ordinary goroutines.
-func eventually(t *testing.T, what string, cond func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !cond(); time.Sleep(100 * time.Microsecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 func awaitParked(t *testing.T, rt *gmp.Runtime, n int) {
 	t.Helper()
-	eventually(t, "the tasks park", func() bool {
+	rig.Eventually(t, "the tasks park", func() bool {
 		s := rt.Stats()
 		return s.Parked == n && s.IdleProcs == s.Procs
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 // parkedRead has a task of rt's wait in a read of b until a writes. That leaves b
@@ -35,7 +36,7 @@ func serve(l net.Listener) {
 func TestClientsAndServerShareARuntimeUnderEveryPolicy(t *testing.T) {
 	for _, policy := range gmp.Policies() {
 		t.Run(policy.String(), func(t *testing.T) {
-			rt := newRuntime(t, gmp.Config{Procs: 3, Policy: policy, QueueSize: 4})
+			rt := rig.NewRuntime(t, gmp.Config{Procs: 3, Policy: policy, QueueSize: 4})
 			l := listen(t, polled, "tcp")
 			rt.Go(func() { serve(l) })
 			var clients sync.WaitGroup
@@ -60,14 +61,14 @@ func TestClientsAndServerShareARuntimeUnderEveryPolicy(t *testing.T) {
 
 func TestIdleConnectionsAreParkedTasks(t *testing.T) {
 	const procs, conns = 2, 200
-	rt := newRuntime(t, gmp.Config{Procs: procs})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: procs})
 	l := listen(t, polled, "tcp")
 	rt.Go(func() { serve(l) })
 	for range conns {
 		defer must(net.Dial("tcp", l.Addr().String())).Close()
 	}
 	awaitParked(t, rt, conns+1)
-	eventually(t, "spare machines retire", func() bool { return rt.Stats().Machines <= procs+2 })
+	rig.Eventually(t, "spare machines retire", func() bool { return rt.Stats().Machines <= procs+2 })
 }
 
 func TestCloseAndDeadlinesWakeParkedCalls(t *testing.T) {
@@ -76,7 +77,7 @@ func TestCloseAndDeadlinesWakeParkedCalls(t *testing.T) {
 		os.ErrDeadlineExceeded: func(c io.Closer) error { return c.(interface{ SetDeadline(time.Time) error }).SetDeadline(longAgo) },
 	} {
 		eachCaller(t, func(t *testing.T, interrupter caller) {
-			rt := newRuntime(t, gmp.Config{Procs: 1})
+			rt := rig.NewRuntime(t, gmp.Config{Procs: 1})
 			l := listen(t, polled, "tcp")
 			c, _ := pair(t, polled, "unix")
 			failed := func(_ any, err error) {
@@ -99,7 +100,7 @@ func TestBusyTasksDoNotStarveThePoller(t *testing.T) {
 	for name, point := range map[string]func(){"Yield": gmp.Yield, "Checkpoint": gmp.Checkpoint} {
 		for _, policy := range gmp.Policies() {
 			t.Run(name+"/"+policy.String(), func(t *testing.T) {
-				rt := newRuntime(t, gmp.Config{Procs: 1, Policy: policy, QueueSize: 4})
+				rt := rig.NewRuntime(t, gmp.Config{Procs: 1, Policy: policy, QueueSize: 4})
 				a, b := pair(t, polled, "tcp")
 				var arrived atomic.Bool
 				defer caller(rt.Go).start(func() { expect(t, b, "x"); arrived.Store(true) })()
@@ -122,7 +123,7 @@ func TestBusyTasksDoNotStarveThePoller(t *testing.T) {
 }
 
 func TestIdleProcessorServesSocketsWhileAWokenTaskComputes(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 2})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 2})
 	a, b := pair(t, polled, "tcp")
 	c, d := pair(t, polled, "tcp")
 	var arrived atomic.Bool
@@ -138,18 +139,18 @@ func TestIdleProcessorServesSocketsWhileAWokenTaskComputes(t *testing.T) {
 
 func TestTimersAndNewWorkWakeARuntimeThatWaitsForSockets(t *testing.T) {
 	for range 50 { // the first socket changes how the runtime sleeps
-		rt := newRuntime(t, gmp.Config{Procs: 2})
+		rt := rig.NewRuntime(t, gmp.Config{Procs: 2})
 		l := listen(t, polled, "unix")
 		rt.Go(func() { l.Accept() })
 		caller(rt.Go).run(func() {})
 		caller(rt.Go).run(func() { gmp.Sleep(100 * time.Microsecond) })
 		l.Close()
-		shutDown(t, rt)
+		rig.ShutDown(t, rt)
 	}
 }
 
 func TestWokenTaskKeepsItsGroup(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 2})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 2})
 	g := must(rt.NewGroup(gmp.GroupConfig{Name: "readers"}))
 	a, b := pair(t, polled, "tcp")
 	defer caller(g.Go).start(func() {
@@ -165,7 +166,7 @@ func TestWokenTaskKeepsItsGroup(t *testing.T) {
 }
 
 func TestSocketsWorkWhileShutdownDrains(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 2})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 2})
 	l := listen(t, polled, "tcp")
 	rt.Go(func() { serve(l) })
 	over, cancel := context.WithCancel(context.Background())
@@ -183,7 +184,7 @@ func TestSocketsWorkWhileShutdownDrains(t *testing.T) {
 
 // A reset is reported on both sides, even to a poller that watches only one.
 func TestPollerWakesAStrangerOnTheOtherSide(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 1})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 1})
 	eachCaller(t, func(t *testing.T, stranger caller) {
 		for range 100 { // the stranger's own poller may see the reset first
 			a, b := pair(t, polled, "unix")
@@ -203,14 +204,14 @@ func TestPollerWakesAStrangerOnTheOtherSide(t *testing.T) {
 }
 
 func TestConnectionMovesBetweenRuntimesAndOutlivesThem(t *testing.T) {
-	first, second := newRuntime(t, gmp.Config{Procs: 1}), newRuntime(t, gmp.Config{Procs: 1})
+	first, second := rig.NewRuntime(t, gmp.Config{Procs: 1}), rig.NewRuntime(t, gmp.Config{Procs: 1})
 	a, b := pair(t, polled, "tcp")
 	for _, rt := range []*gmp.Runtime{first, second, first} {
 		parkedRead(t, rt, a, b)
 	}
-	shutDown(t, first)
+	rig.ShutDown(t, first)
 	parkedRead(t, second, a, b)
-	shutDown(t, second)
+	rig.ShutDown(t, second)
 	defer caller(onGoroutines).start(func() { expect(t, b, "still here") })()
 	say(t, a, "still here")
 }
@@ -227,7 +228,7 @@ func TestShortReadHidesNothing(t *testing.T) {
 		"a FIN":         func(t *testing.T, a, _ Conn) { a.CloseWrite() },
 	} {
 		t.Run(name, func(t *testing.T) {
-			rt := newRuntime(t, gmp.Config{Procs: 1})
+			rt := rig.NewRuntime(t, gmp.Config{Procs: 1})
 			a, b := pair(t, polled, "tcp")
 			c, d := pair(t, polled, "tcp")
 			parkedRead(t, rt, a, b)
@@ -242,7 +243,7 @@ func TestShortReadHidesNothing(t *testing.T) {
 }
 
 func TestReportedFINIsSeenAfterAShortRead(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 1})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 1})
 	a, b := pair(t, polled, "tcp")
 	c, d := pair(t, polled, "tcp")
 	parkedRead(t, rt, a, b)
@@ -258,7 +259,7 @@ func TestReportedFINIsSeenAfterAShortRead(t *testing.T) {
 }
 
 func TestDataThatThePollerHasNotSeenIsNoTimeout(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 1})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 1})
 	a, b := pair(t, polled, "tcp")
 	parkedRead(t, rt, a, b)
 	fd := b.(*polledConn).fd

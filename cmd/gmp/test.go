@@ -11,8 +11,8 @@ import (
 	"github.com/gmp/gmp/internal/translate"
 )
 
-// defaultPatience keeps a slow test from taking a thousand times as long, unless asked to.
-const defaultPatience = 2 * time.Second
+// defaultTimeout keeps a slow test from taking a thousand times as long, unless asked to.
+const defaultTimeout = 2 * time.Second
 
 func newTestCommand() *cobra.Command {
 	var s harness.Settings
@@ -22,7 +22,7 @@ func newTestCommand() *cobra.Command {
 		Long: "Run each Test function under many schedules, on a virtual clock, and print the steps of the\n" +
 			"first that fails, deadlocks or leaks a goroutine, with a command that replays it.\n" +
 			fmt.Sprintf("With neither --schedules nor --for, a test gets %d schedules or %v, whichever ends first.",
-				trial.DefaultSchedules, defaultPatience),
+				trial.DefaultSchedules, defaultTimeout),
 		Example: `  gmp test ./...
   gmp test --for 5m -run TestCache ./cache
   gmp test --replay TOKEN --trace bug.trace ./cache && gmp view bug.trace`,
@@ -42,7 +42,7 @@ func newTestCommand() *cobra.Command {
 			}
 		}
 		if s.Schedules == 0 && s.For == 0 {
-			s.Schedules, s.For = trial.DefaultSchedules, defaultPatience
+			s.Schedules, s.For = trial.DefaultSchedules, defaultTimeout
 		}
 		if flags.Changed("replay") {
 			if _, err := trial.ParseToken(s.Replay); err != nil {

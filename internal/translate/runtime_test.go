@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 func TestRuntimeHoldsAllThatItImports(t *testing.T) {
@@ -46,9 +48,7 @@ func TestRuntimeHoldsAllThatItImports(t *testing.T) {
 }
 
 func TestUsersOfTheLibraryDoNotCarryItsSource(t *testing.T) {
-	if _, err := exec.LookPath("go"); err != nil {
-		t.Skip("needs the go command")
-	}
+	rig.NeedGo(t)
 	program := filepath.Join(t.TempDir(), "user.exe")
 	if out, err := exec.Command("go", "build", "-ldflags=-w", "-o", program, "./testdata/user").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

@@ -14,8 +14,8 @@ import (
 
 const (
 	messageSize = 64
-	// patience is how long a reply may take.
-	patience = 30 * time.Second
+	// timeout is how long a reply may take.
+	timeout = 30 * time.Second
 )
 
 // A connection has one request in flight at a time. It uses package net whatever
@@ -67,7 +67,7 @@ func (s *session) load(window time.Duration) (latencies []time.Duration, err err
 // runUntil makes at least one request.
 func (c *connection) runUntil(end time.Time) {
 	c.latencies = c.latencies[:0]
-	c.err = c.conn.SetDeadline(end.Add(patience))
+	c.err = c.conn.SetDeadline(end.Add(timeout))
 	for sent := time.Now(); c.err == nil; {
 		c.err = c.roundTrip()
 		now := time.Now()

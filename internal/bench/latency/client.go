@@ -19,8 +19,8 @@ import (
 const (
 	// connections is enough that a slow reply seldom delays the next request.
 	connections = 32
-	// patience is how long after its window a burst may end.
-	patience = 30 * time.Second
+	// timeout is how long after its window a burst may end.
+	timeout = 30 * time.Second
 
 	// MaxRate and MaxWindow bound a burst.
 	MaxRate   = 10_000
@@ -68,12 +68,12 @@ type connection struct {
 // interval, so as not to fall into step with the server's scheduler.
 func (c *connection) send(b burst, start time.Time, index int) (latencies []time.Duration, err error) {
 	if c.conn == nil {
-		if c.conn, err = net.DialTimeout("tcp", loopback(b.Port).String(), patience); err != nil {
+		if c.conn, err = net.DialTimeout("tcp", loopback(b.Port).String(), timeout); err != nil {
 			return nil, err
 		}
 		c.replies = bufio.NewReader(c.conn)
 	}
-	if err := c.conn.SetDeadline(start.Add(b.Window + patience)); err != nil {
+	if err := c.conn.SetDeadline(start.Add(b.Window + timeout)); err != nil {
 		return nil, err
 	}
 	interval := time.Second / time.Duration(b.Rate)

@@ -5,12 +5,12 @@ package scenario
 import (
 	"os/exec"
 	"testing"
+
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 func TestTaskMayParkInACallbackFromC(t *testing.T) {
-	if _, err := exec.LookPath("go"); err != nil {
-		t.Skip("needs the go command")
-	}
+	rig.NeedGo(t)
 	if out, err := exec.Command("go", "run", "./testdata/callback").CombinedOutput(); string(out) != "4950 true\n" {
 		t.Errorf("%v\n%s", err, out)
 	}

@@ -8,11 +8,11 @@ import (
 	"flag"
 	"os"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 // TestMain fixes the seed. With -rapid.seed=0 it is random.
@@ -21,9 +21,6 @@ func TestMain(m *testing.M) {
 	flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())
 }
-
-// patience only decides how soon a hang is reported.
-const patience = time.Minute
 
 var configs = rapid.Custom(func(t *rapid.T) gmp.Config {
 	return gmp.Config{
@@ -43,7 +40,7 @@ func onRuntime(t rapid.TB, config gmp.Config, f func()) {
 	if err := rt.Go(f); err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	ctx, cancel := context.WithTimeout(context.Background(), rig.HangTimeout)
 	defer cancel()
 	if err := rt.Shutdown(ctx); err != nil {
 		t.Fatal(err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/gmptest"
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 // A call is one use of a primitive, with its result.
@@ -101,7 +102,7 @@ func checkLinearizable(t *testing.T, s subject) {
 			if err := s(t.Rand()); err != nil {
 				t.Fatal(err)
 			}
-		}, gmptest.Schedules(15*schedules()), gmptest.Watchdog(patience))
+		}, gmptest.Schedules(15*schedules()), gmptest.Watchdog(rig.HangTimeout))
 	})
 }
 
@@ -109,7 +110,7 @@ func checkCaught(t *testing.T, s subject) {
 	caught := false
 	gmptest.Explore(t, func(t *gmptest.T) {
 		caught = caught || s(t.Rand()) != nil
-	}, gmptest.Schedules(200), gmptest.Watchdog(patience))
+	}, gmptest.Schedules(200), gmptest.Watchdog(rig.HangTimeout))
 	if !caught {
 		t.Error("every history was linearizable")
 	}

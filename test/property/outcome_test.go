@@ -13,6 +13,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/gmptest"
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 // An execution is one run of a program on gmp's channels.
@@ -114,7 +115,7 @@ func explored(t *testing.T, p program, seed uint64) map[outcome]bool {
 		e := start(p, new(gmp.WaitGroup), 0)
 		gmp.Sleep(time.Hour)
 		outcomes[e.outcome()] = true
-	}, gmptest.Seed(seed), gmptest.Schedules(schedules()), gmptest.AllowLeaks(), gmptest.Watchdog(patience))
+	}, gmptest.Seed(seed), gmptest.Schedules(schedules()), gmptest.AllowLeaks(), gmptest.Watchdog(rig.HangTimeout))
 	return outcomes
 }
 

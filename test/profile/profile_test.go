@@ -1,4 +1,5 @@
-package scenario
+// Package profile_test reads back the profiles that Go takes of tasks.
+package profile_test
 
 import (
 	"bytes"
@@ -14,6 +15,7 @@ import (
 	"github.com/google/pprof/profile"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 func burnBriefly() {
@@ -50,13 +52,13 @@ func labelsIn(t *testing.T, data io.Reader, functions ...string) map[string][]ma
 }
 
 func TestCPUProfileCarriesTheGroupAndNothingStale(t *testing.T) {
-	rt := newRuntime(t, gmp.Config{Procs: 2})
+	rt := rig.NewRuntime(t, gmp.Config{Procs: 2})
 	red, _ := rt.NewGroup(gmp.GroupConfig{Name: "red"})
 	blue, _ := rt.NewGroup(gmp.GroupConfig{Name: "</blue>"})
 	wanted := map[string]string{".burnAsRed": "red", ".burnAsBlue": "</blue>"}
 	ownLabels := pprof.WithLabels(context.Background(), pprof.Labels("gmp.group", "stale", "own", "label"))
 	seen := map[string]int{}
-	eventually(t, "both groups have been sampled", func() bool {
+	rig.Eventually(t, "both groups have been sampled", func() bool {
 		var data bytes.Buffer
 		if err := pprof.StartCPUProfile(&data); err != nil {
 			t.Skip(err) // as under -cpuprofile
@@ -83,16 +85,16 @@ func TestCPUProfileCarriesTheGroupAndNothingStale(t *testing.T) {
 }
 
 func TestSchedulersGoroutinesBelongToNoGroup(t *testing.T) {
-	var rt *gmp.Runtime
-	run(t, newRuntime(t, gmp.Config{}), func() { // all are started from a task, whose labels Go would copy
-		rt = newRuntime(t, gmp.Config{})
+	// All are started from a task, whose labels Go would copy.
+	rig.Check(t, rig.NewRuntime(t, gmp.Config{}).Run(context.Background(), func() error {
+		rt := rig.NewRuntime(t, gmp.Config{})
 		if _, err := rt.StartTrace(io.Discard); err != nil {
-			t.Error(err)
+			return err
 		}
-		run(t, rt, func() {})
-	})
+		return rt.Run(context.Background(), func() error { return nil })
+	}))
 	functions := []string{"(*machine).sleep", "(*monitor).sleep", "(*Tracer).write"}
-	eventually(t, "each has been seen", func() bool {
+	rig.Eventually(t, "each has been seen", func() bool {
 		var data bytes.Buffer
 		if err := pprof.Lookup("goroutine").WriteTo(&data, 0); err != nil {
 			t.Fatal(err)
