@@ -18,6 +18,9 @@ import (
 	"github.com/gmp/gmp/internal/bench/workload"
 )
 
+// overviewAllowance keeps a plain gmp bench under a minute on two slow cores, compiling included.
+const overviewAllowance = 150 * time.Millisecond
+
 type benchFlags struct {
 	policies   []string
 	procs      []int
@@ -39,7 +42,9 @@ func newBenchCommand() *cobra.Command {
 		Use:   "bench [workload...]",
 		Short: "Time the same programs on gmp and on goroutines",
 		Long: "Time the same programs on gmp and on goroutines, in alternation, and check every result.\n" +
-			"With no workload named, all of them run.\n\nWorkloads:\n" + workloadList(),
+			"With no workload named, all of them run. Unless --count or --budget is given, that is an overview,\n" +
+			fmt.Sprintf("in which a cell gets its warm-up and one sample, and more only while it has taken under %v.\n", overviewAllowance) +
+			"\nWorkloads:\n" + workloadList(),
 		Example: `  gmp bench
   gmp bench sieve --policy all --procs 1,2,4,8 --svg sieve.svg
   gmp bench sieve --size 100000 --policy global-queue,work-stealing
@@ -157,6 +162,9 @@ func (f *benchFlags) plan(cmd *cobra.Command, names []string) (plan measure.Plan
 	}
 	if flags.Changed("count") && !flags.Changed("budget") {
 		plan.Budget = 0
+	}
+	if len(names) == 0 && !flags.Changed("count") && !flags.Changed("budget") {
+		plan.Allowance = overviewAllowance
 	}
 	if plan.Policies, err = parsePolicies(f.policies); err != nil {
 		return plan, err

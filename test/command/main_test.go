@@ -46,4 +46,7 @@ func scriptsIn(dir string, variables ...string) testscript.Params {
 	}
 }
 
-func TestScripts(t *testing.T) { testscript.Run(t, scriptsIn("testdata")) }
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	testscript.Run(t, scriptsIn("testdata"))
+}

@@ -14,16 +14,31 @@ import (
 	"github.com/gmp/gmp/internal/verify/rig"
 )
 
-// The scripts share the build cache, so that the runtime is compiled once.
+// noDebugInfo saves time that nothing here has a use for. With all=, the standard
+// library would be compiled again.
+const noDebugInfo = "GOFLAGS=-ldflags=-w -gcflags=-dwarf=false -gcflags=gmp.invalid/...=-dwarf=false"
+
 func TestTranslation(t *testing.T) {
+	t.Parallel()
+	compileRuntime(t)
 	cache, err := exec.Command("go", "env", "GOCACHE").Output()
 	rig.Check(t, err)
 	dir := filepath.Join("testdata", "translate")
 	proxy := goproxytest.NewTestServer(t, filepath.Join(dir, "proxy"), "127.0.0.1:0")
 	scripts := scriptsIn(dir, "GOCACHE="+strings.TrimSpace(string(cache)),
-		"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOFLAGS=-ldflags=-w", "PROXY="+proxy.URL)
+		"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local", noDebugInfo, "PROXY="+proxy.URL)
 	scripts.Cmds = map[string]func(*testscript.TestScript, bool, []string){"capture": capture, "windows": windows}
 	testscript.Run(t, scripts)
+}
+
+// compileRuntime leaves the runtime of translated programs in the build cache, which the
+// scripts share. Otherwise all that start together would compile it.
+func compileRuntime(t *testing.T) {
+	build := exec.Command("gmp", "build", "-o", os.DevNull, "./testdata/spawn")
+	build.Env = append(os.Environ(), noDebugInfo)
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
 }
 
 // capture NAME PATTERN sets a variable to the first group of a match in stdout.

@@ -21,6 +21,9 @@ type Sampling struct {
 	// Budget, if not zero, ends a contender's sampling once its runs have taken
 	// this long. A warm-up that uses it all becomes the only sample.
 	Budget time.Duration
+	// Allowance, if not zero, ends everyone's sampling with the round in which their
+	// runs reach this long on average. It never cuts the warm-up or the first sample.
+	Allowance time.Duration
 }
 
 // Alternate times the contenders in turn, round after round, so that a change in
@@ -30,14 +33,17 @@ func Alternate(contenders []Contender, s Sampling, afterTurn func()) ([]Timing, 
 	samples := make([][]time.Duration, len(contenders))
 	spent := make([]time.Duration, len(contenders))
 	withinBudget := func(i int) bool { return s.Budget == 0 || spent[i] < s.Budget }
+	var spentByAll time.Duration
 	for round := range 1 + s.Count {
+		allowed := round < 2 || s.Allowance == 0 || spentByAll < s.Allowance*time.Duration(len(contenders))
 		for i, c := range contenders {
-			if withinBudget(i) {
+			if allowed && withinBudget(i) {
 				took, err := timeOnce(c)
 				if err != nil {
 					return nil, fmt.Errorf("on %s: %w", c.Name, err)
 				}
 				spent[i] += took
+				spentByAll += took
 				if round > 0 || !withinBudget(i) {
 					samples[i] = append(samples[i], took)
 				} else if c.WarmedUp != nil {

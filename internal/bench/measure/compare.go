@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"time"
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/bench/workload"
@@ -26,6 +27,7 @@ type Comparison struct {
 	Host      Host            `json:"host"`
 	Scale     float64         `json:"scale"`
 	Count     int             `json:"count"`
+	Allowance time.Duration   `json:"allowance_ns,omitempty"`
 	QueueSize int             `json:"queue_size,omitempty"`
 	Steal     gmp.StealAmount `json:"steal"`
 	Results   []Result        `json:"results"`
@@ -63,7 +65,10 @@ type Measured struct {
 // Compare carries out a plan. It changes GOMAXPROCS while it runs, and stops at
 // the first wrong result.
 func Compare(plan Plan, progress Progress) (*Comparison, error) {
-	c := &Comparison{Host: ThisHost(), Scale: plan.Scale, Count: plan.Count, QueueSize: plan.QueueSize, Steal: plan.Steal}
+	c := &Comparison{
+		Host: ThisHost(), Scale: plan.Scale, Count: plan.Count, Allowance: plan.Allowance,
+		QueueSize: plan.QueueSize, Steal: plan.Steal,
+	}
 	progress.Start(len(plan.Workloads) * len(plan.Procs) * (1 + len(plan.Policies)) * (1 + plan.Count))
 	defer progress.Finish()
 	for _, w := range plan.Workloads {

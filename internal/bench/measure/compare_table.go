@@ -2,8 +2,10 @@ package measure
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gmp/gmp"
 )
@@ -44,6 +46,7 @@ func (c *Comparison) cellTable() Table {
 			"locks and lock wait are for the global lock; delay is from a task's wake until it runs.",
 		},
 	}
+	cutShort := map[int][]string{} // workloads, by how many samples the allowance left them
 	for _, r := range c.Results {
 		if r.Oversubscribed {
 			t.note(fmt.Sprintf("* more processors than the %d cores.", c.Host.Cores))
@@ -62,16 +65,30 @@ func (c *Comparison) cellTable() Table {
 			if !cell.Significant {
 				t.note("~ the samples do not tell this ratio from 1 (Mann-Whitney U test, p > 0.05).")
 			}
-			if n := min(len(cell.Time.Samples), len(r.Goroutines.Samples)); n < c.Count {
+			n := min(len(cell.Time.Samples), len(r.Goroutines.Samples))
+			switch {
+			case n == c.Count:
+			case c.Allowance == 0:
 				t.note(fmt.Sprintf("%s under %s, procs=%d: time ran out after %d of %d samples.", r.Workload, cell.Policy, r.Procs, n, c.Count))
+			case !slices.Contains(cutShort[n], r.Workload):
+				cutShort[n] = append(cutShort[n], r.Workload)
 			}
 		}
+	}
+	for _, n := range slices.Sorted(maps.Keys(cutShort)) {
+		t.note(fmt.Sprintf("%d of %d samples: %s.", n, c.Count, strings.Join(cutShort[n], ", ")))
+	}
+	if len(cutShort) > 0 {
+		t.note("So few samples cannot tell any ratio from 1. Name a workload, or give --count, to take them all.")
 	}
 	return t
 }
 
 func (c *Comparison) settings() string {
 	s := fmt.Sprintf("median of %d, every result checked", c.Count)
+	if c.Allowance != 0 {
+		s = fmt.Sprintf("median of 1 to %d after a warm-up, as %v for each cell allows, every result checked", c.Count, c.Allowance)
+	}
 	if c.Scale != 1 {
 		s += fmt.Sprintf(", scale %.4g", c.Scale)
 	}

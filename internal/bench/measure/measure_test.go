@@ -59,6 +59,25 @@ func TestContendersAlternateWithinTheirBudget(t *testing.T) {
 	})
 }
 
+func TestAllowanceEndsWholeRoundsAfterTheFirstSample(t *testing.T) {
+	for allowance, want := range map[time.Duration]string{
+		time.Second:     "quick warm slow warm quick slow",
+		4 * time.Second: "quick warm slow warm quick slow",
+		5 * time.Second: "quick warm slow warm quick slow quick slow",
+		time.Minute:     "quick warm slow warm quick slow quick slow quick slow",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			var log []string
+			turns := 0
+			contenders := []Contender{taking("quick", &log, 1, 1, 1, 1), taking("slow", &log, 3, 3, 3, 3)}
+			_, err := Alternate(contenders, Sampling{Count: 3, Allowance: allowance}, func() { turns++ })
+			if got := strings.Join(log, " "); got != want || turns != 8 || err != nil {
+				t.Errorf("with %v, ran %q in %d turns (%v), want %q in 8", allowance, got, turns, err, want)
+			}
+		})
+	}
+}
+
 func TestOneOutlierAmongManyDoesNotWidenTheSpread(t *testing.T) {
 	samples := []time.Duration{900, 100, 101, 99, 100, 102, 98, 100, 100, 101, 99}
 	got := Summarize(slices.Clone(samples))

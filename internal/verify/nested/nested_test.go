@@ -25,7 +25,8 @@ func TestNestedModule(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(dir, "go.mod")); err != nil {
 		t.Skip("needs a clone, since a module's zip leaves out the modules nested in it:", err)
 	}
-	cmd := exec.Command("go", "test", "./...", "-count=1",
+	// .ci/run vets that module. To do so here would mean analysing all that it imports.
+	cmd := exec.Command("go", "test", "./...", "-count=1", "-vet=off",
 		fmt.Sprint("-short=", testing.Short()), fmt.Sprint("-v=", testing.Verbose()), fmt.Sprint("-timeout=", rig.TimeLeft(t)))
 	cmd.Args = append(cmd.Args, rig.BuildFlags()...)
 	cmd.Dir, cmd.Stdout = dir, t.Output()
