@@ -13,16 +13,16 @@ import (
 	"github.com/gmp/gmp/internal/verify/rig"
 )
 
+// onlyOnWindows is imported by cobra. To list the packages of Windows would download it.
+const onlyOnWindows = "github.com/inconshreveable/mousetrap"
+
 // productModules returns the modules that the library and the command are built from.
-func productModules(t *testing.T) (modules []string) {
-	for _, system := range []string{"linux", "windows"} { // cobra needs one more on Windows
-		cmd := exec.Command("go", "list", "-deps", "-f={{with .Module}}{{.Path}}{{end}}", ".", "./gmp...", "./cmd/gmp")
-		cmd.Dir, cmd.Env, cmd.Stderr = root, append(os.Environ(), "GOOS="+system, "GOARCH=amd64"), t.Output()
-		out, err := cmd.Output()
-		rig.Check(t, err)
-		modules = append(modules, strings.Fields(string(out))...)
-	}
-	return modules
+func productModules(t *testing.T) []string {
+	cmd := exec.Command("go", "list", "-deps", "-f={{with .Module}}{{.Path}}{{end}}", ".", "./gmp...", "./cmd/gmp")
+	cmd.Dir, cmd.Stderr = root, t.Output()
+	out, err := cmd.Output()
+	rig.Check(t, err)
+	return append(strings.Fields(string(out)), onlyOnWindows)
 }
 
 func TestRootModuleRequiresOnlyWhatTheProductNeeds(t *testing.T) {
