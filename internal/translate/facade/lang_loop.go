@@ -7,7 +7,7 @@ import (
 // Loop is the checkpoint in a loop. It inlines to a load and a branch.
 func Loop() {
 	if sched.Overdue.Load() {
-		sched.Heed()
+		sched.PointIfOverdue()
 	}
 }
 
