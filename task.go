@@ -62,11 +62,7 @@ func Sleep(d time.Duration) {
 // Blocking without it is safe, but the processor stands idle until that is noticed.
 func Block(f func()) {
 	mustHave(f != nil, "Block")
-	if t := sched.Enter(sched.OpBlock, nil); t != nil {
-		t.HandOff()
-		defer t.Point(sched.OpBlock)
-	}
-	f()
+	sched.Block(f)
 }
 
 // NoYield calls f without preempting or throttling the calling task, and [Yield]

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/socket"
 )
 
 // handedOff leaves the waiting to package net, and hands off the processor first.
@@ -14,7 +15,7 @@ var handedOff = method{
 		if err := c.SetDeadline(time.Time{}); err != nil {
 			return nil, errors.Unwrap(err)
 		}
-		return handoffConn{c}, nil
+		return handoffConn{socket.Blocking{Stream: c}}, nil
 	},
 	listener: func(l listener, _ string) (listener, error) {
 		if err := l.SetDeadline(time.Time{}); err != nil {
@@ -24,19 +25,9 @@ var handedOff = method{
 	},
 }
 
-type handoffConn struct{ Conn }
+type handoffConn struct{ socket.Blocking }
 
 func (handoffConn) adopted() {}
-
-func (c handoffConn) Read(p []byte) (n int, err error) {
-	gmp.Block(func() { n, err = c.Conn.Read(p) })
-	return n, err
-}
-
-func (c handoffConn) Write(p []byte) (n int, err error) {
-	gmp.Block(func() { n, err = c.Conn.Write(p) })
-	return n, err
-}
 
 type handoffListener struct{ listener }
 
@@ -47,5 +38,5 @@ func (l handoffListener) Accept() (c net.Conn, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return handoffConn{c.(Conn)}, nil
+	return handoffConn{socket.Blocking{Stream: c.(Conn)}}, nil
 }

@@ -59,13 +59,18 @@ func (rt *Runtime) handOff(p *processor, t *Task, c cost, why trace.Blockage) bo
 	return true
 }
 
-// HandOff hands off t's processor now, because t, the caller, is about to block.
-// Its next scheduling point gets one back.
-func (t *Task) HandOff() {
-	if rt := t.m.rt; rt.cfg.Handoff {
-		t.readClock()
-		rt.handOff(t.m.p, t, oneThread, trace.Announced)
+// Block calls f, which will block. If the caller is a task, it hands off its processor
+// first, and gets one back afterwards.
+func Block(f func()) {
+	t := Enter(OpBlock, nil)
+	if t != nil {
+		if rt := t.m.rt; rt.cfg.Handoff {
+			t.readClock()
+			rt.handOff(t.m.p, t, oneThread, trace.Announced)
+		}
+		defer t.Point(OpBlock)
 	}
+	f()
 }
 
 // reacquire returns when t, whose processor was handed off, has one again: an idle

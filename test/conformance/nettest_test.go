@@ -12,6 +12,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/gmpnet"
+	"github.com/gmp/gmp/internal/socket"
 	"github.com/gmp/gmp/internal/verify/rig"
 )
 
@@ -53,6 +54,14 @@ func defaultPair(t *testing.T, network string) (dialed, accepted net.Conn) {
 	l, err = gmpnet.AdoptListener(l)
 	rig.Check(t, err)
 	return connect(t, gmpnet.Dial, l)
+}
+
+// handedOffPair is how gmpnet waits on systems with no poller.
+func handedOffPair(t *testing.T, network string) (dialed, accepted net.Conn) {
+	l, err := nettest.NewLocalListener(network)
+	rig.Check(t, err)
+	dialed, accepted = connect(t, net.Dial, l)
+	return socket.Blocking{Stream: dialed.(socket.Stream)}, socket.Blocking{Stream: accepted.(socket.Stream)}
 }
 
 // connect closes l after its one connection.
