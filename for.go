@@ -22,13 +22,13 @@ func For(lo, hi int, f func(i int)) {
 func forRange(lo, hi int, f func(int)) {
 	t := sched.Current()
 	switch {
+	case lo+1 == hi:
+		f(lo)
 	case t != nil:
 		l, own := &loop{f: f}, &span{lo: lo, hi: hi}
 		l.spans = append(l.spans, own)
 		l.workers.Store(1)
-		l.work(t, own)
-	case lo+1 == hi:
-		f(lo)
+		l.work(t, own, 0, 0)
 	default: // an ordinary goroutine gives all but one call away
 		mid := lo + int(uint(hi-lo)/2)
 		Join(func() { forRange(lo, mid, f) }, func() { forRange(mid, hi, f) })
@@ -40,7 +40,8 @@ func forRange(lo, hi int, f func(int)) {
 // another's, which needs no help from the victim. It ends when all are empty.
 type loop struct {
 	f       func(int)
-	workers atomics.Int32 // started, or offered to other processors
+	workers atomics.Int32 // that have started
+	offered atomics.Int32 // queued for any processor to start
 
 	mu    atomics.SpinLock // comes before a span's
 	spans []*span          // all that are not empty, least recently split first
@@ -60,7 +61,8 @@ const (
 	batchAfter = 64
 )
 
-func (l *loop) work(t *sched.Task, own *span) {
+// work makes the calls from lo to hi, which it has reserved, and then all others that it can get.
+func (l *loop) work(t *sched.Task, own *span, lo, hi int) {
 	returned := false
 	defer func() {
 		if !returned {
@@ -68,48 +70,49 @@ func (l *loop) work(t *sched.Task, own *span) {
 		}
 	}()
 	for brief := 0; own != nil; {
-		lo, hi, more := own.take(1 + brief/batchAfter)
-		if lo == hi {
-			own = l.steal()
-			continue
+		for i := lo; i < hi; i++ {
+			l.f(i)
+			t.Point(sched.OpCheckpoint)
 		}
-		// One worker for each processor keeps them all busy, unless calls park. So there
-		// is also one for any processor that has nothing else to turn to.
-		if more && (t.Alone() || int(l.workers.Load()) < t.Procs()) {
-			l.workers.Add(1)
-			Join(func() {
-				l.call(t, lo, hi)
-				l.work(t, own)
-			}, l.help)
-			break
-		}
-		l.call(t, lo, hi)
 		if t.FineGrained() {
 			brief = min(brief+1, (maxBatch-1)*batchAfter)
 		} else {
 			brief = 0
 		}
+		lo, hi = own.take(1 + brief/batchAfter)
+		if lo == hi {
+			own = l.steal()
+		} else if l.needsWorker(t) {
+			l.offered.Add(1)
+			own, lo, hi := own, lo, hi // or the closure would move the loop's to the heap
+			Join(func() { l.work(t, own, lo, hi) }, l.help)
+			break
+		}
 	}
 	returned = true
 }
 
-func (l *loop) call(t *sched.Task, lo, hi int) {
-	for i := lo; i < hi; i++ {
-		l.f(i)
-		t.Point(sched.OpCheckpoint)
-	}
+// needsWorker is asked before calls that may be slow. One worker is on offer until each
+// processor has its own. Calls may park, so one is after that too, if t's processor would have
+// nothing else to turn to.
+func (l *loop) needsWorker(t *sched.Task) bool {
+	return l.offered.Load() == 0 && (int(l.workers.Load()) < t.Procs() || t.Alone())
 }
 
-func (l *loop) help() { l.work(sched.Current(), l.steal()) }
+func (l *loop) help() {
+	l.workers.Add(1)
+	l.offered.Add(-1)
+	l.work(sched.Current(), l.steal(), 0, 0)
+}
 
-// take removes up to n calls from the front of s, and reports whether any are left.
-func (s *span) take(n int) (lo, hi int, more bool) {
+// take removes up to n calls from the front of s.
+func (s *span) take(n int) (lo, hi int) {
 	s.mu.Lock()
 	lo = s.lo
-	s.lo += int(min(uint(n), uint(s.hi-s.lo)))
-	hi, more = s.lo, s.lo < s.hi
+	hi = lo + int(min(uint(n), uint(s.hi-lo)))
+	s.lo = hi
 	s.mu.Unlock()
-	return lo, hi, more
+	return lo, hi
 }
 
 // steal returns a new span, or nil if every call has begun.

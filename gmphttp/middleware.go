@@ -61,7 +61,8 @@ func serveIn(g *gmp.Group, next http.Handler, w http.ResponseWriter, r *http.Req
 	}
 }
 
-const (
+// These are variables only for tests.
+var (
 	halfCloseWithin = 20 * time.Millisecond
 	halfCloseGrace  = time.Second
 )
@@ -73,13 +74,13 @@ func queueContext(g *gmp.Group, r *http.Request) (_ context.Context, stop func()
 	if !overHTTP1 || parent.Err() != nil && !mayBeHalfClosed(parent) {
 		return parent, func() {}
 	}
+	within, grace := halfCloseWithin, halfCloseGrace
 	ctx, cancel := context.WithCancel(context.Background())
 	unwatch := context.AfterFunc(parent, func() {
 		defer cancel()
-		if !mayBeHalfClosed(parent) || time.Since(arrived) > halfCloseWithin && hasOtherJobs(g) {
+		if !mayBeHalfClosed(parent) || time.Since(arrived) > within && hasOtherJobs(g) {
 			return
 		}
-		grace := halfCloseGrace
 		if deadline, ok := parent.Deadline(); ok {
 			grace = min(grace, time.Until(deadline))
 		}

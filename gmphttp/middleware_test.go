@@ -1,10 +1,12 @@
 package gmphttp_test
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
 	"log"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"runtime"
@@ -133,6 +135,58 @@ func TestRequestCancelledWhileQueuedFreesItsRoom(t *testing.T) {
 	s.wantStatus(t, "/hurried", http.StatusServiceUnavailable)
 	if stats := s.group.Stats(); stats.QueuedJobs != 0 || stats.Refused != 0 {
 		t.Errorf("%d requests are queued, and %d found the queue full", stats.QueuedJobs, stats.Refused)
+	}
+}
+
+// halfClose sends a request and closes the writing side. It returns a wait for the status.
+func (s *site) halfClose(t *testing.T) (status func() int) {
+	conn, err := net.Dial("tcp", s.Listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	io.WriteString(conn, "GET / HTTP/1.1\r\nHost: test\r\n\r\n")
+	conn.(*net.TCPConn).CloseWrite()
+	return func() int {
+		defer conn.Close()
+		response, err := http.ReadResponse(bufio.NewReader(conn), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		<-s.served
+		return response.StatusCode
+	}
+}
+
+func TestHalfClosedClientOfAnIdleGroupIsServed(t *testing.T) {
+	gmphttp.SetHalfCloseTimes(t, 0, time.Hour)
+	s := newSite(t, func(http.ResponseWriter, *http.Request) {})
+	for range 200 {
+		if status := s.halfClose(t)(); status != http.StatusOK {
+			t.Fatalf("got %d", status)
+		}
+	}
+}
+
+func TestHalfClosedClientKeepsItsPlaceInTheQueue(t *testing.T) {
+	gmphttp.SetHalfCloseTimes(t, time.Hour, time.Hour)
+	s := newSite(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	release := gmp.NewChan[int](0)
+	s.group.Go(func() { release.Recv() })
+	status := s.halfClose(t)
+	s.awaitQueued(1)
+	s.wantStatus(t, "/", http.StatusServiceUnavailable) // the queue is still full
+	release.Close()
+	if got := status(); got != http.StatusOK {
+		t.Errorf("got %d", got)
+	}
+}
+
+func TestClientThatClosesLateLeavesABusyQueueWithNoGrace(t *testing.T) {
+	gmphttp.SetHalfCloseTimes(t, -1, time.Hour)
+	s := newSite(t, func(http.ResponseWriter, *http.Request) { t.Error("the handler ran") })
+	s.occupy(t)
+	if got := s.halfClose(t)(); got != http.StatusServiceUnavailable {
+		t.Errorf("got %d", got)
 	}
 }
 

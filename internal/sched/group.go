@@ -156,6 +156,13 @@ func (g *Group) Close() {
 // Closed reports whether Close has been called.
 func (g *Group) Closed() bool { return g.closed.Load() }
 
+// Removed reports whether the runtime has forgotten g.
+func (g *Group) Removed() bool {
+	g.rt.groups.mu.Lock()
+	defer g.rt.groups.mu.Unlock()
+	return g.removed.Load()
+}
+
 func (rt *Runtime) removeClosedGroups() {
 	set := &rt.groups
 	if !set.anyClosed.Swap(false) {

@@ -4,17 +4,22 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 
 	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // Recovered is the result of recover. Whoever is given one is still on top of
 // the stack that panicked.
 type Recovered any
 
+var crashing atomic.Bool
+
 // crash ends the program as an uncaught panic does. iter.Pull would swallow a panic on a
 // task's own stack, so it comes from a new goroutine, with the task's stack in its text.
 func crash(v Recovered) {
+	crashing.Store(true)
 	holdMainBack()
 	go panic(fmt.Sprintf("%v\n\nin a gmp task, %s", v, debug.Stack()))
 	select {}
@@ -38,8 +43,12 @@ func holdMainBack() {
 // so it first gives the panic time to be recovered, or to end the program.
 func (t *Task) awaitUnwound() {
 	giveUp := realNow() + unwindTimeout
-	for backoff := (atomics.Backoff{}); t.stack.Unwinding() && !t.stack.Asleep() && realNow() < giveUp; {
-		backoff.Wait()
+	for backoff := (atomics.Backoff{}); realNow() < giveUp; backoff.Wait() {
+		// A deferred call that waits may be waiting for us.
+		busy := t.stack.Unwinding() && !t.stack.Asleep() && t.stack.Status() != engine.Waiting
+		if !busy && !crashing.Load() {
+			return
+		}
 	}
 }
 

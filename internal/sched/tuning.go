@@ -109,7 +109,7 @@ const (
 
 // unwindTimeout bounds how long a goroutine that is woken by a panicking task waits to see
 // what becomes of the panic. Guessed: longer than a busy kernel keeps a thread waiting.
-const unwindTimeout = 100 * millisecond
+const unwindTimeout = 500 * millisecond
 
 // Idle stacks and machines.
 const (

@@ -54,8 +54,8 @@ type channel interface {
 	Close()
 }
 
-// impatiently calls f with a context that a task will soon cancel, so that no client waits for good.
-func impatiently(r *rand.Rand, f func(context.Context)) {
+// withEarlyCancel calls f with a context that a task will soon cancel, so that no client waits for good.
+func withEarlyCancel(r *rand.Rand, f func(context.Context)) {
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	defer gmp.AfterFunc(time.Duration(r.IntN(20_000)), cancel).Stop()
@@ -71,13 +71,13 @@ func useChannel(c channel, r *rand.Rand, value int) (result call) {
 	result.method = "timed out"
 	switch n := r.IntN(24); {
 	case n < 6:
-		impatiently(r, func(ctx context.Context) {
+		withEarlyCancel(r, func(ctx context.Context) {
 			if c.SendContext(ctx, value) == nil {
 				result = call{method: "sent", n: value}
 			}
 		})
 	case n < 12:
-		impatiently(r, func(ctx context.Context) {
+		withEarlyCancel(r, func(ctx context.Context) {
 			if v, ok, err := c.RecvContext(ctx); err == nil {
 				result = call{"received", v, ok}
 			}
@@ -109,7 +109,7 @@ func channelSubject(wrap func(*gmp.Chan[int]) channel) subject {
 		clients(r, func(client int, r *rand.Rand) {
 			for i := range calls {
 				h.record(func() call { return useChannel(c, r, 1+client*calls+i) })
-				dawdle(r)
+				maybeYield(r)
 			}
 		})
 		return queueModel(capacity).check(h)

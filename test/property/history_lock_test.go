@@ -43,7 +43,7 @@ func (w way) acquire(r *rand.Rand) call {
 		return call{"try", w.n, w.try()}
 	case n == 1 && w.until != nil:
 		var err error
-		impatiently(r, func(ctx context.Context) { err = w.until(ctx) })
+		withEarlyCancel(r, func(ctx context.Context) { err = w.until(ctx) })
 		return call{"until", w.n, err == nil}
 	}
 	w.take()
@@ -57,10 +57,10 @@ func lockSubject(newLock func() lock) subject {
 			for range 4 {
 				w := l.ways[r.IntN(len(l.ways))]
 				if h.record(func() call { return w.acquire(r) }) {
-					dawdle(r)
+					maybeYield(r)
 					h.record(func() call { w.release(); return call{"release", w.n, true} })
 				}
-				dawdle(r)
+				maybeYield(r)
 			}
 		})
 		// If a permit has leaked, this fails when the model has none taken.

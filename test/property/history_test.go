@@ -76,7 +76,7 @@ func clients(r *rand.Rand, f func(client int, r *rand.Rand)) {
 	wg.Wait()
 }
 
-func dawdle(r *rand.Rand) {
+func maybeYield(r *rand.Rand) {
 	if r.IntN(2) == 0 {
 		gmp.Yield()
 	}

@@ -173,7 +173,7 @@ func TestRealOutcomesAreAllowed(t *testing.T) {
 		onRuntime(t, configs.Draw(t, "config"), func() {
 			for i := range uint8(schedules()) {
 				var wg gmp.WaitGroup
-				e := start(p, &wg, 2*i+1) // the closer always dawdles, or little else would happen
+				e := start(p, &wg, 2*i+1) // the closer always yields first, or little else would happen
 				wg.Wait()
 				outcomes[e.outcome()] = true
 			}

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/sched"
 )
 
 func TestBadGroupConfigNamesTheField(t *testing.T) {
@@ -225,4 +227,59 @@ func TestGroupPanicHandlerReplacesTheRuntimes(t *testing.T) {
 	wantExplosion(t, <-byGroup)
 	wantErr(t, plain.Go(explodeInJob), nil)
 	wantExplosion(t, <-byRuntime)
+}
+
+func TestTimerKeepsItsGroupAndHandlerAfterCloseAndShutdown(t *testing.T) {
+	rt := newTimelessRuntime(t, gmp.Config{Procs: 2})
+	var handled atomic.Int32
+	g := addGroup(t, rt.Runtime, gmp.GroupConfig{PanicHandler: func(*gmp.PanicError) { handled.Add(1) }})
+	var timer *gmp.Timer
+	var home *sched.Group
+	g.Run(t.Context(), func() error {
+		home = sched.Current().Group()
+		timer = gmp.AfterFunc(math.MaxInt64, explodeInJob)
+		return nil
+	})
+	g.Close()
+	for round := range int32(3) {
+		eventually(t, "the group is removed", func() bool {
+			rt.pass(time.Second)
+			g.Close() // which wakes the monitor
+			return home.Removed()
+		})
+		timer.Reset(0)
+		eventually(t, "the panic is handled", func() bool { return handled.Load() == round+1 })
+	}
+	eventually(t, "the last task has ended", func() bool { return g.Stats().Completed == 4 })
+	if s := rt.Stats(); s.Spawned != 4 || s.Completed != 4 || rt.Root().Stats().Spawned != 0 {
+		t.Errorf("the runtime counts %d tasks spawned and %d completed, want the group's 4", s.Spawned, s.Completed)
+	}
+	eventually(t, "the runtime has shut down", func() bool {
+		rt.pass(time.Second)
+		return rt.Shutdown(cancelledContext()) == nil
+	})
+	timer.Reset(0)
+	eventually(t, "the panic on a goroutine is handled", func() bool { return handled.Load() == 4 })
+}
+
+func TestClosedGroupsAreRemovedWithoutStoppingTheWorld(t *testing.T) {
+	const groups = 2000
+	rt := newTimelessRuntime(t, gmp.Config{Procs: 2})
+	var last *sched.Group
+	for i := range groups {
+		g := addGroup(t, rt.Runtime, gmp.GroupConfig{})
+		if i == groups-1 {
+			g.Run(t.Context(), func() error { last = sched.Current().Group(); return nil })
+		}
+	}
+	for _, g := range rt.Groups() {
+		g.Close()
+	}
+	before := rt.Stats().GlobalLocks
+	rt.pass(time.Hour)
+	rt.Go(func() {}) // which wakes the monitor
+	eventually(t, "they are removed", last.Removed)
+	if locks := rt.Stats().GlobalLocks - before; locks >= groups {
+		t.Errorf("removing %d groups took the runtime's lock %d times", groups, locks)
+	}
 }

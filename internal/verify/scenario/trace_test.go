@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/observe/trace"
@@ -144,6 +147,65 @@ func TestGMPTRACEIsWrittenAsTheProgramRuns(t *testing.T) {
 		t.Setenv("GMPTRACE", filepath.Join(name, "below a file"))
 		if _, err := gmp.New(gmp.Config{}); err == nil || !strings.Contains(err.Error(), "GMPTRACE") {
 			t.Errorf("a file that cannot be made gives %v", err)
+		}
+	}); err != nil {
+		t.Fatal(err, out)
+	}
+}
+
+func TestShutdownSaysThatItIsTheWriterOrLoggerThatIsStuck(t *testing.T) {
+	for blamed, begin := range map[string]func(stuck io.Writer) *gmp.Runtime{
+		"the trace's writer": func(stuck io.Writer) *gmp.Runtime {
+			rt := newRuntime(t, gmp.Config{})
+			startTrace(t, rt, stuck)
+			return rt
+		},
+		"the logger": func(stuck io.Writer) *gmp.Runtime {
+			return newRuntime(t, gmp.Config{SummaryEvery: time.Millisecond, Logger: slog.New(slog.NewTextHandler(stuck, nil))})
+		},
+	} {
+		var writing atomic.Bool
+		rt := begin(traceSink(func(b []byte) (int, error) {
+			writing.Store(true)
+			<-t.Context().Done()
+			return len(b), nil
+		}))
+		eventually(t, blamed+" is stuck", writing.Load)
+		eventually(t, "Shutdown blames "+blamed, func() bool {
+			return strings.Contains(rt.Shutdown(cancelledContext()).Error(), "every task has ended, but "+blamed)
+		})
+	}
+}
+
+func TestGMPTRACEHasWhatAGoroutineHasWaitedFor(t *testing.T) {
+	if out, err := inChild(t, func() {
+		name := filepath.Join(t.TempDir(), "trace")
+		t.Setenv("GMPTRACE", name)
+		rt := newRuntime(t, gmp.Config{})
+		gate := newLatch(t)
+		start(t, rt, gate.wait) // so that it is never the last task's end that writes the events
+		waits := map[string]func(f func()){
+			"Run": func(f func()) { run(t, rt, f) },
+			"Wait, too late to park": func(f func()) {
+				var ended atomic.Bool
+				start(t, rt, func() { f(); ended.Store(true) })
+				busyUntil(t, ended.Load)
+				new(gmp.WaitGroup).Wait()
+			},
+			"Recv": func(f func()) {
+				c := gmp.NewChan[int](1)
+				start(t, rt, func() { f(); c.Send(0) })
+				c.Recv()
+			},
+		}
+		for how, wait := range waits {
+			for i := range 5 {
+				mark := fmt.Sprint(how, i)
+				wait(func() { gmp.SetName(mark) })
+				if data, err := os.ReadFile(name); !bytes.Contains(data, []byte(mark)) {
+					t.Errorf("after %s, the file lacks what the task did (%v)", how, err)
+				}
+			}
 		}
 	}); err != nil {
 		t.Fatal(err, out)
