@@ -36,7 +36,7 @@
 //
 // A [Config] field that is set beats these.
 //
-//	GMPMAXPROCS    the number of processors; the default is GOMAXPROCS
+//	GMPMAXPROCS    the number of processors; the default follows GOMAXPROCS
 //	GMPPOLICY      the scheduler's design; see [Policy]
 //	GMPENGINE      "portable" for the engine that relies on nothing inside Go
 //	GMPTRACE       a file to trace to, for gmp view

@@ -1,6 +1,6 @@
 // Package sched is the scheduler: tasks (G), machines (M) and processors (P).
 // It knows nothing of channels, locks or sockets; it offers them Enter, Park and Ready.
-// docs/architecture.md has a glossary, a reading order, and a table from the names in
+// docs/scheduler.md has a glossary, a reading order, and a table from the names in
 // Go's proc.go to ours.
 //
 // # The shape of it
