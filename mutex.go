@@ -46,7 +46,7 @@ func (m *Mutex) Lock() {
 }
 
 // LockContext is Lock, unless ctx is done first. If it returns ctx.Err, m has not
-// been locked.
+// been locked. The methods of ctx must not lock m.
 func (m *Mutex) LockContext(ctx context.Context) error {
 	t := sched.Enter(sched.OpLock, &m.object)
 	if err := ctx.Err(); err != nil {

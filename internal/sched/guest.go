@@ -48,7 +48,7 @@ func (t *Task) releaseGuest() {
 	t.cleanUp()
 	if waker := t.guest.waker; waker != nil {
 		t.guest.waker = nil
-		waker.awaitUnwound()
+		waker.awaitPanic()
 	}
 	(*Task)(nil).Waited()
 	if !race.Enabled { // reuse would order this goroutine before the next

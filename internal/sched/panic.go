@@ -30,6 +30,10 @@ func crash(v Recovered) {
 // thousand calls of Gosched, which on a thread of their own take less time than formatting a
 // stack. With one thread for all, each of them lets us run instead.
 func holdMainBack() {
+	const deepestLock = 8
+	for range deepestLock { // or each goroutine below would first wait for another thread to wake
+		runtime.UnlockOSThread()
+	}
 	proceed := make(chan struct{}, 2)
 	go func() { proceed <- struct{}{} }() // runs second: GOMAXPROCS waits for any collection to end, and we must not
 	go func() {
@@ -39,13 +43,13 @@ func holdMainBack() {
 	<-proceed
 }
 
-// awaitUnwound is for a goroutine that t has woken from a deferred call. It may be main,
+// awaitPanic is for a goroutine that t has woken from a deferred call. It may be main,
 // so it first gives the panic time to be recovered, or to end the program.
-func (t *Task) awaitUnwound() {
-	giveUp := realNow() + unwindTimeout
+func (t *Task) awaitPanic() {
+	giveUp := realNow() + panicTimeout
 	for backoff := (atomics.Backoff{}); realNow() < giveUp; backoff.Wait() {
 		// A deferred call that waits may be waiting for us.
-		busy := t.stack.Unwinding() && !t.stack.Asleep() && t.stack.Status() != engine.Waiting
+		busy := t.stack.Panicking() && !t.stack.Asleep() && t.stack.Status() != engine.Waiting
 		if !busy && !crashing.Load() {
 			return
 		}

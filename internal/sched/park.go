@@ -115,7 +115,7 @@ func (t *Task) readyElsewhere(u *Task) {
 	}
 	onMachine := t != nil && t.m != nil
 	if u.guest != nil {
-		if onMachine && t.stack.Unwinding() {
+		if onMachine && t.stack.Panicking() {
 			u.guest.waker = t
 		}
 		atomics.Send(u.guest.wake, struct{}{})

@@ -42,7 +42,7 @@ func (t *Task) TakeBack(ticket Ticket) bool {
 }
 
 // Alone reports whether a thief would find nothing to take near t, the caller.
-func (t *Task) Alone() bool { return !t.lane.othersWait() }
+func (t *Task) Alone() bool { return t.lane.group == t.group && !t.lane.othersWait() }
 
 // Procs returns the number of processors in t's runtime.
 func (t *Task) Procs() int { return int(t.rt.procs.Load()) }

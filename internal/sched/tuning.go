@@ -107,9 +107,9 @@ const (
 	stallLogInterval  = 5000 * millisecond
 )
 
-// unwindTimeout bounds how long a goroutine that is woken by a panicking task waits to see
+// panicTimeout bounds how long a goroutine that is woken by a panicking task waits to see
 // what becomes of the panic. Guessed: longer than a busy kernel keeps a thread waiting.
-const unwindTimeout = 500 * millisecond
+const panicTimeout = 500 * millisecond
 
 // Idle stacks and machines.
 const (

@@ -37,6 +37,7 @@ func calibrate() error {
 				err = checkSeats()
 				if err == nil {
 					foundPull.Store(measurePull())
+					foundPanic.Store(measurePanic())
 				}
 			})
 			attempt.Wait()
@@ -79,27 +80,7 @@ func measure() (l layout, err error) {
 		id:       only("number", id),
 		ordinary: ordinary,
 	}
-	if panics := followsPanic(word); len(panics) == 1 {
-		l.panics = panics[0]
-	}
 	return l, err
-}
-
-// followsPanic returns the offsets that are set in a deferred call only if a panic made it.
-func followsPanic(isSet func(uintptr) bool) []uintptr {
-	candidates := offsets(8)
-	for _, panics := range []bool{false, true, false, true, false} {
-		func() {
-			defer func() {
-				candidates = keep(candidates, func(offset uintptr) bool { return isSet(offset) == panics })
-				recover()
-			}()
-			if panics {
-				panic("probe")
-			}
-		}()
-	}
-	return candidates
 }
 
 func offsets(step uintptr) (all []uintptr) {

@@ -100,3 +100,31 @@ func BenchmarkSwitch(b *testing.B) {
 		x.pass()
 	}
 }
+
+func TestPanickingIsOnlyForAPanicThatIsNotRecovered(t *testing.T) {
+	if fast, _ := Choose(); !fast {
+		t.Skip("the portable engine cannot tell")
+	}
+	var s Stack
+	expect := func(when string, want bool) {
+		if s.Panicking() != want {
+			t.Errorf("%s, Panicking is %v", when, !want)
+		}
+	}
+	var ended sync.WaitGroup
+	ended.Go(func() {
+		s.self.bind()
+		expect("at first", false)
+		func() {
+			defer func() {
+				expect("in a panic", true)
+				recover()
+				expect("once it is recovered", false)
+			}()
+			panic("test")
+		}()
+		defer expect("in a Goexit", false)
+		runtime.Goexit()
+	})
+	ended.Wait()
+}

@@ -23,7 +23,6 @@ func Self() Key { return Key(uintptr(getg())) }
 // A layout says where things are in a goroutine's record, in bytes.
 type layout struct {
 	status, reason, locked, labels, fault, id uintptr
-	panics                                    uintptr // 0 if it was not found: the engine can do without
 
 	ordinary uint64 // the set of wait reasons that user code causes
 }
@@ -35,7 +34,7 @@ var found layout
 const running, inSyscall, waiting, leaked, scanning = 2, 3, 4, 10, 0x1000
 
 // The runtime writes these fields unseen by the race detector. A stale wait
-// reason or panic only makes a hint wrong; the rest are read by their own goroutine.
+// reason only makes a hint wrong; the rest are read by their own goroutine.
 
 //go:norace
 func wordAt(g unsafe.Pointer, offset uintptr) uintptr { return *(*uintptr)(unsafe.Add(g, offset)) }
@@ -67,11 +66,6 @@ func (r *goroutine) id() uint64 {
 }
 
 func (r *goroutine) locked() bool { return wordAt(r.g, found.locked) != 0 }
-
-func (r *goroutine) unwinding() bool {
-	g := atomic.LoadPointer(&r.g)
-	return g != nil && found.panics != 0 && wordAt(g, found.panics) != 0
-}
 
 func (r *goroutine) settle() { r.labels = wordAt(r.g, found.labels) }
 

@@ -19,7 +19,7 @@ type goroutine struct{}
 func (*goroutine) id() uint64      { return 0 }
 func (*goroutine) bind()           {}
 func (*goroutine) locked() bool    { return false }
-func (*goroutine) unwinding() bool { return false }
+func (*goroutine) panicking() bool { return false }
 func (*goroutine) settle()         {}
 func (*goroutine) altered() bool   { return false }
 func (*goroutine) status() Status  { return Unknown }

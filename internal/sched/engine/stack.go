@@ -119,9 +119,9 @@ func (s *Stack) Pinned() bool { return s.gate == nil && s.self.locked() }
 // Status may be called by anyone, at any time.
 func (s *Stack) Status() Status { return s.self.status() }
 
-// Unwinding is a hint that s is running deferred calls for a panic or a Goexit. Anyone may
-// call it. The portable engine cannot tell, and says no.
-func (s *Stack) Unwinding() bool { return s.self.unwinding() }
+// Panicking is a hint that s is running deferred calls for a panic that has not been
+// recovered. Anyone may call it. The portable engine cannot tell, and says no.
+func (s *Stack) Panicking() bool { return s.self.panicking() }
 
 // Altered reports whether s, the caller, has changed its profiler labels or its
 // panic-on-fault setting since it called Settle.

@@ -351,3 +351,20 @@ func TestTimerOutlastsReceiversThatLeaveByAnotherCase(t *testing.T) {
 		stayer()
 	})
 }
+
+func TestTicksDoNotWaitForAReceiverThatCannotRun(t *testing.T) {
+	stuck := newRuntime(t, gmp.Config{Procs: 1, Policy: gmp.UserThreads})
+	ticker := gmp.NewTicker(time.Hour)
+	const ahead = 3
+	for range ahead {
+		start(t, stuck, func() { ticker.C.Recv() })
+	}
+	awaitParked(t, stuck, ahead)
+	defer occupy(t, stuck)()
+	ticker.Reset(100 * time.Microsecond)
+	eachSoleCaller(t, func(*testing.T) {
+		for range 3 {
+			ticker.C.Recv()
+		}
+	})
+}
