@@ -10,7 +10,8 @@ import "github.com/gmp/gmp/internal/sched/engine"
 // needs that sooner, such as a hand-off, raises the machine's interrupt above any budget.
 func Enter(op Op, on *Object) *Task {
 	t := tasks.Fast(engine.Self())
-	if t == nil || t.m.countDown() {
+	slow := t == nil || t.m.countDown()
+	if slow {
 		return enterSlowly(t, op, on)
 	}
 	return t
@@ -24,7 +25,8 @@ func enterSlowly(t *Task, op Op, on *Object) *Task {
 			return nil
 		}
 		t = tasks.Get()
-		if t == nil || !t.m.countDown() {
+		slow := t != nil && t.m.countDown()
+		if !slow {
 			return t
 		}
 	}
@@ -34,13 +36,13 @@ func enterSlowly(t *Task, op Op, on *Object) *Task {
 
 // Point is Enter for a caller that knows which task it is.
 func (t *Task) Point(op Op) {
-	if t.m.countDown() {
+	slow := t.m.countDown()
+	if slow {
 		t.slowPoint(op, nil)
 	}
 }
 
-// countDown is the whole of most scheduling points. It and its callers are written
-// tightly, so that the compiler inlines them.
+// countDown is the whole of most scheduling points.
 func (m *machine) countDown() (slow bool) {
 	budget := m.budget - 1
 	m.budget = budget

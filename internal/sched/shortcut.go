@@ -21,7 +21,8 @@ import "github.com/gmp/gmp/internal/sched/engine"
 // follow soon, and unlocks.
 func EnterLocked(op Op, on *Object) *Task {
 	t := tasks.Fast(engine.Self())
-	if t == nil || t.m.countDown() {
+	slow := t == nil || t.m.countDown()
+	if slow {
 		t = enterSlowly(t, op, on)
 		on.Lock()
 		return t
