@@ -15,10 +15,11 @@ func (m *machine) spin(now int64) entry {
 	if rt.cfg.StealBackoff {
 		m.stealBackoff.ranDry(now)
 	}
-	giveUp := max(now, m.stealBackoff.until) + spinFor
+	length := int64(spinFor)
 	if m.polled { // the next task is likely a socket's too, and the kernel will wake m for it as soon
-		giveUp, m.polled = now, false
+		length, m.polled = 0, false
 	}
+	giveUp := now + length
 	nextYield, pause := now+spinYield, firstPause
 	for {
 		e := m.searchOnce(now)
@@ -27,6 +28,9 @@ func (m *machine) spin(now int64) entry {
 		}
 		if m.p.lane != nil {
 			m.p.endTurn(now)
+		}
+		if m.stealBackoff.waiting { // it has not looked everywhere
+			giveUp = now + length
 		}
 		if now >= giveUp {
 			return entry{}
