@@ -41,50 +41,55 @@ func TestWokenTaskRunsBeforeTheQueueOnlyWithANextSlot(t *testing.T) {
 		{gmp.WorkStealing, []string{"a"}, []string{"queued", "a"}},
 		{gmp.WorkStealing, []string{"a", "b"}, []string{"queued", "a", "b"}},
 	} {
-		if got := wakeOrder(t, newTimelessRuntime(t, gmp.Config{Procs: 1, Policy: c.policy}).Runtime, c.woken...); !slices.Equal(got, c.want) {
-			t.Errorf("%v: the order was %v, want %v", c.policy, got, c.want)
-		}
+		withTimeless(t, gmp.Config{Procs: 1, Policy: c.policy}, func(t *testing.T, rt *gmp.Runtime) {
+			if got := wakeOrder(t, rt, c.woken...); !slices.Equal(got, c.want) {
+				t.Errorf("the order was %v, want %v", got, c.want)
+			}
+		})
 	}
 }
 
 func TestWokenTasksStayOffTheGlobalQueue(t *testing.T) {
 	const rounds = 10_000
 	for policy, local := range map[gmp.Policy]bool{gmp.GlobalQueue: false, gmp.WorkStealing: true, gmp.RunNext: true} {
-		rt := newTimelessRuntime(t, gmp.Config{Procs: 1, Policy: policy}).Runtime
-		run(t, rt, func() {
-			c := gmp.NewChan[int](0)
-			gmp.Go(func() {
-				for range c.All() {
+		withTimeless(t, gmp.Config{Procs: 1, Policy: policy}, func(t *testing.T, rt *gmp.Runtime) {
+			run(t, rt, func() {
+				c := gmp.NewChan[int](0)
+				gmp.Go(func() {
+					for range c.All() {
+					}
+				})
+				for i := range scaled(rounds) {
+					c.Send(i)
 				}
+				c.Close()
 			})
-			for i := range scaled(rounds) {
-				c.Send(i)
+			if locks := rt.Stats().GlobalLocks; (locks < uint64(scaled(rounds)/2)) != local {
+				t.Errorf("it took global locks %d times in %d sends", locks, scaled(rounds))
 			}
-			c.Close()
 		})
-		if locks := rt.Stats().GlobalLocks; (locks < uint64(scaled(rounds)/2)) != local {
-			t.Errorf("%v took global locks %d times in %d sends", policy, locks, scaled(rounds))
-		}
 	}
 }
 
 func TestOnlyAMoveBetweenProcessorsIsAMigration(t *testing.T) {
 	for _, policy := range []gmp.Policy{gmp.RunNext, gmp.DefaultPolicy} {
-		rt := newTimelessRuntime(t, gmp.Config{Procs: 1, Policy: policy}).Runtime
-		wakeOrder(t, rt, "a", "b")
-		if n := rt.Stats().Migrations; n != 0 {
-			t.Errorf("%v: %d migrations on one processor", policy, n)
-		}
+		withTimeless(t, gmp.Config{Procs: 1, Policy: policy}, func(t *testing.T, rt *gmp.Runtime) {
+			wakeOrder(t, rt, "a", "b")
+			if n := rt.Stats().Migrations; n != 0 {
+				t.Errorf("%d migrations on one processor", n)
+			}
+		})
 	}
 	for _, policy := range []gmp.Policy{gmp.WorkStealing, gmp.RunNext} {
-		rt := newTimelessRuntime(t, gmp.Config{Procs: 2, Policy: policy}).Runtime
-		run(t, rt, func() {
-			var stolen atomic.Bool
-			gmp.Go(func() { stolen.Store(true) })
-			busyUntil(t, stolen.Load)
+		withTimeless(t, gmp.Config{Procs: 2, Policy: policy}, func(t *testing.T, rt *gmp.Runtime) {
+			run(t, rt, func() {
+				var stolen atomic.Bool
+				gmp.Go(func() { stolen.Store(true) })
+				busyUntil(t, stolen.Load)
+			})
+			if s := rt.Stats(); s.Migrations != 1 || s.Stolen != 1 {
+				t.Errorf("%d tasks stolen and %d migrations, want one of each", s.Stolen, s.Migrations)
+			}
 		})
-		if s := rt.Stats(); s.Migrations != 1 || s.Stolen != 1 {
-			t.Errorf("%v: %d tasks stolen and %d migrations, want one of each", policy, s.Stolen, s.Migrations)
-		}
 	}
 }

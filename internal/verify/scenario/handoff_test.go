@@ -83,6 +83,15 @@ func TestBlockedTaskHandsOffItsProcessor(t *testing.T) {
 	}
 }
 
+// The clock is held, so the monitor retakes nothing.
+func TestAnnouncedBlockingHandsOffAtOnce(t *testing.T) {
+	rt := newTimelessRuntime(t, gmp.Config{Procs: 1}).Runtime
+	run(t, rt, func() {
+		gmp.Block(func() { expectEqual(t, "blocked machines inside Block", rt.Stats().BlockedMachines, 1) })
+		expectEqual(t, "blocked machines after it", rt.Stats().BlockedMachines, 0)
+	})
+}
+
 // blockingCall returns a wait that occupies a thread.
 func blockingCall(t *testing.T) (wait, end func()) {
 	r, w, err := os.Pipe()

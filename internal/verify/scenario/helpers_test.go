@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -64,6 +65,12 @@ func newTimelessRuntime(t testing.TB, config gmp.Config) *timelessRuntime {
 		})
 	})
 	return rt
+}
+
+// withTimeless runs a subtest that is named for the policy. A machine spins for as long as
+// its clock is held, so each runtime had best end before the next begins.
+func withTimeless(t *testing.T, config gmp.Config, test func(*testing.T, *gmp.Runtime)) {
+	t.Run(config.Policy.String(), func(t *testing.T) { test(t, newTimelessRuntime(t, config).Runtime) })
 }
 
 func schedulerOf(rt *gmp.Runtime) *sched.Runtime {
@@ -148,7 +155,10 @@ func scaled(n int) int {
 
 // inChild runs f in a copy of the test process, for things that end a program or
 // that need one to themselves, and returns its output and how it ended.
-func inChild(t *testing.T, f func()) (string, error) {
+func inChild(t *testing.T, f func()) (string, error) { return startChild(t, f)() }
+
+// startChild is inChild for a test that need not wait at once.
+func startChild(t *testing.T, f func()) (wait func() (string, error)) {
 	const variable = "GMP_TEST_CHILD"
 	if os.Getenv(variable) == t.Name() {
 		f()
@@ -157,9 +167,20 @@ func inChild(t *testing.T, f func()) (string, error) {
 		}
 		os.Exit(0)
 	}
-	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout="+(2*hangTimeout).String())
+	timeout := 2 * hangTimeout
+	if deadline, ok := t.Deadline(); ok { // so that a child that hangs does not outlive us
+		timeout = min(timeout, time.Until(deadline)*9/10)
+	}
+	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout="+timeout.String())
 	cmd.Args = append(cmd.Args, fmt.Sprint("-test.short=", testing.Short()))
 	cmd.Env = append(os.Environ(), variable+"="+t.Name())
-	out, err := cmd.CombinedOutput()
-	return string(out), err
+	var out strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &out
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	return func() (string, error) {
+		err := cmd.Wait()
+		return out.String(), err
+	}
 }

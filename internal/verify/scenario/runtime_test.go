@@ -189,8 +189,7 @@ func TestAfterFuncOutlivesItsRuntime(t *testing.T) {
 }
 
 func TestBurstGivesBackStacksMachinesAndMemory(t *testing.T) {
-	t.Parallel()
-	out, err := inChild(t, func() {
+	wait := startChild(t, func() {
 		tasks := 100_000 // gmp bench memory has a million
 		if race.Enabled || gmp.Engine() != "fast" || testing.Short() {
 			tasks = 5000
@@ -220,7 +219,8 @@ func TestBurstGivesBackStacksMachinesAndMemory(t *testing.T) {
 		}
 		run(t, rt, gmp.Yield)
 	})
-	if err != nil {
+	t.Parallel() // the child mostly waits for retirement, which it can do while the other tests run
+	if out, err := wait(); err != nil {
 		t.Fatal(err, out)
 	}
 }

@@ -41,6 +41,18 @@ func start(t testing.TB, rt *gmp.Runtime, f func()) {
 	}
 }
 
+// submitFromOutside is for a task. When it returns, f is in the global queue.
+func submitFromOutside(t testing.TB, rt *gmp.Runtime, f func()) {
+	var submitted atomic.Bool
+	go func() {
+		defer submitted.Store(true)
+		if err := rt.Go(f); err != nil {
+			t.Error(err)
+		}
+	}()
+	busyUntil(t, submitted.Load)
+}
+
 // occupy keeps one processor busy until the returned function is called.
 func occupy(t testing.TB, rt *gmp.Runtime) (release func()) {
 	var started, released atomic.Bool
@@ -134,34 +146,42 @@ func TestAtMostProcsTasksRunAtOnce(t *testing.T) {
 	})
 }
 
-// Each round lets the machines go to sleep, so work arrives at every stage of that.
+// Tasks that wait by Gosched keep Go from polling, so a poller yield among them lasts until
+// Go's own monitor polls, 10 ms later. Hence most of the rounds do without.
 func TestTasksThatMustMeetDoMeet(t *testing.T) {
-	const procs = 4
 	for _, policy := range []gmp.Policy{gmp.GlobalQueue, gmp.WorkStealing, gmp.RunNext, gmp.DefaultPolicy} {
 		t.Run(policy.String(), func(t *testing.T) {
-			rt := newRuntime(t, gmp.Config{Procs: procs, Policy: policy})
-			for round := range scaled(1000) {
-				var arrived atomic.Int32
-				var wg sync.WaitGroup
-				meet := func() {
-					defer wg.Done()
-					arrived.Add(1)
-					busyUntil(t, func() bool { return arrived.Load() == procs })
-				}
-				wg.Add(procs)
-				start(t, rt, func() {
-					for range procs - 2 {
-						gmp.Go(meet)
-					}
-					meet()
-				})
-				start(t, rt, meet)
-				wg.Wait()
-				for range round % 400 {
-					runtime.Gosched()
-				}
-			}
+			meetInRounds(t, gmp.Config{Policy: policy, DisablePollerYield: true}, scaled(1000))
+			meetInRounds(t, gmp.Config{Policy: policy}, scaled(40))
 		})
+	}
+}
+
+// Each round lets the machines go to sleep, so work arrives at every stage of that.
+func meetInRounds(t *testing.T, config gmp.Config, rounds int) {
+	const procs = 4
+	config.Procs = procs
+	rt := newRuntime(t, config)
+	for round := range rounds {
+		var arrived atomic.Int32
+		var wg sync.WaitGroup
+		meet := func() {
+			defer wg.Done()
+			arrived.Add(1)
+			busyUntil(t, func() bool { return arrived.Load() == procs })
+		}
+		wg.Add(procs)
+		start(t, rt, func() {
+			for range procs - 2 {
+				gmp.Go(meet)
+			}
+			meet()
+		})
+		start(t, rt, meet)
+		wg.Wait()
+		for range round * (1000 / rounds) % 400 {
+			runtime.Gosched()
+		}
 	}
 }
 
@@ -193,18 +213,34 @@ func TestTaskWokenWhileParkingResumesOnce(t *testing.T) {
 	})
 }
 
-func TestLocalQueueIsFirstInFirstOut(t *testing.T) {
-	rt := newTimelessRuntime(t, gmp.Config{Procs: 1, Policy: gmp.RunNext}).Runtime
-	var order []int
+// orderOfChildren returns the order in which a task's children run, by order of birth.
+func orderOfChildren(t *testing.T, policy gmp.Policy, children int) (order []int) {
 	var wg gmp.WaitGroup
-	run(t, rt, func() {
-		for i := range 100 {
+	run(t, newTimelessRuntime(t, gmp.Config{Procs: 1, Policy: policy}).Runtime, func() {
+		for i := range children {
 			wg.Go(func() { order = append(order, i) })
 		}
 	})
-	if wg.Wait(); len(order) != 100 || !slices.IsSorted(order) {
+	wg.Wait()
+	return order
+}
+
+func TestLocalQueueIsFirstInFirstOut(t *testing.T) {
+	if order := orderOfChildren(t, gmp.RunNext, 100); len(order) != 100 || !slices.IsSorted(order) {
 		t.Errorf("ran in the order %v", order)
 	}
+}
+
+func TestChildrenRunNewestFirstByDefault(t *testing.T) {
+	if order := orderOfChildren(t, gmp.DefaultPolicy, 4); !slices.Equal(order, []int{3, 2, 1, 0}) {
+		t.Errorf("ran in the order %v", order)
+	}
+}
+
+func TestJoinThatNobodyStealsFromNeverSwitches(t *testing.T) {
+	rt := newTimelessRuntime(t, gmp.Config{Procs: 1}).Runtime
+	run(t, rt, func() { joinedFibonacci(10) })
+	expectEqual(t, "switches, with the one that starts the task", rt.Stats().Switches, 1)
 }
 
 func TestFullLocalQueueSpillsToGlobal(t *testing.T) {
@@ -250,6 +286,14 @@ func TestThiefTakesItsShare(t *testing.T) {
 	}
 }
 
+func TestMachineSpinsForAMomentBeforeItSleeps(t *testing.T) {
+	rt := newTimelessRuntime(t, gmp.Config{Procs: 1})
+	run(t, rt.Runtime, func() {})
+	eventually(t, "it spins or sleeps", func() bool { s := rt.Stats(); return s.SpinningMachines+s.IdleProcs > 0 })
+	expectEqual(t, "idle processors before any time has passed", rt.Stats().IdleProcs, 0)
+	eventually(t, "it sleeps", func() bool { rt.pass(piece); return rt.Stats().IdleMachines == 1 })
+}
+
 func TestIdleMachinesStopSpinningAndSleep(t *testing.T) {
 	eachModern(t, 8, func(t *testing.T, rt *gmp.Runtime) {
 		run(t, rt, func() {
@@ -266,16 +310,42 @@ func TestIdleMachinesStopSpinningAndSleep(t *testing.T) {
 	})
 }
 
+// The clock is held, or the end of the slice would do what Yield had not.
 func TestYieldLetsOthersRun(t *testing.T) {
-	eachPolicy(t, 1, func(t *testing.T, rt *gmp.Runtime) {
-		var child, outsider atomic.Bool
-		run(t, rt, func() {
-			gmp.Go(func() { child.Store(true) })
-			go rt.Go(func() { outsider.Store(true) })
-			for !child.Load() || !outsider.Load() {
+	for _, policy := range gmp.Policies() {
+		withTimeless(t, gmp.Config{Procs: 1, Policy: policy}, func(t *testing.T, rt *gmp.Runtime) {
+			run(t, rt, func() {
+				var child, outsider bool
+				gmp.Go(func() { child = true })
 				gmp.Yield()
-			}
+				expectEqual(t, "whether a child has run", child, true)
+				submitFromOutside(t, rt, func() { outsider = true })
+				gmp.Yield()
+				expectEqual(t, "whether a submission has run", outsider, true)
+			})
 		})
+	}
+}
+
+// Two tasks that yield to each other never use up a slice, and never leave the local queue empty.
+func TestBusyProcessorStillServesTheGlobalQueue(t *testing.T) {
+	rt := newTimelessRuntime(t, gmp.Config{Procs: 1})
+	run(t, rt.Runtime, func() {
+		var ran bool
+		var wg gmp.WaitGroup
+		for i := range 2 {
+			wg.Go(func() {
+				for lap := range 10 {
+					if i == 0 && lap == 1 {
+						submitFromOutside(t, rt.Runtime, func() { ran = true })
+					}
+					rt.pass(piece)
+					gmp.Yield()
+				}
+				expectEqual(t, "whether the submission has run", ran, true)
+			})
+		}
+		wg.Wait()
 	})
 }
 
