@@ -19,9 +19,7 @@ type worker struct {
 
 func (r *Rig) worker() *worker {
 	rt := r.rt
-	m := &machine{rt: rt}
-	m.acquire(rt.takeIdleProc(nil), nil)
-	m.p.beginTurn(rt.root, rt.now())
+	m := rt.busyMachine()
 	m.budget = maxBudget
 	l := m.p.lane
 	nearWrap(&l.queue)
@@ -61,9 +59,7 @@ func (w *worker) leave() {
 		modelcheck.Failf("a queue of %d tasks shows %d", n, size)
 	}
 	w.drain()
-	w.m.p.endTurn(w.rt.now())
-	w.m.p.setOwner(nil)
-	w.rt.putIdleProc(w.m.p)
+	w.m.giveUpProcessor()
 }
 
 func TestModelLocalQueue(t *testing.T) {

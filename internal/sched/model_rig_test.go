@@ -5,7 +5,6 @@ package sched
 import (
 	"flag"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -38,9 +37,8 @@ func Model(t *testing.T, name string, procs int, scenario func(*Rig) string, out
 	})
 }
 
-// A Rig is a runtime with the default policy and no monitor, whose wakeIfNeeded would hide
-// a lost wake-up. Its clock moves only when a spinning machine pauses, and then by
-// a whole spin.
+// A Rig is a rigged runtime whose clock moves only when a spinning machine pauses, and
+// then by a whole spin.
 type Rig struct {
 	rt    *Runtime
 	clock atomic.Int64
@@ -55,19 +53,9 @@ type riggedTask struct {
 func newRig(procs int) *Rig {
 	r := new(Rig)
 	r.clock.Store(1)
-	r.rt = newRuntime(Config{
-		Policy:      DefaultPolicy,
-		MaxMachines: DefaultMaxMachines,
-		QueueSize:   4,
-		StealAmount: StealHalfDown,
-		OnPanic:     func(v Recovered) { modelcheck.Failf("panic: %v", v) },
-	})
-	r.rt.HoldClock(&r.clock)
-	r.rt.seeds = rand.New(rand.NewPCG(1, 1))
-	r.rt.SetProcs(procs)
-	for _, p := range r.rt.processors() {
-		p.laneOf(r.rt.root)
-	}
+	cfg := rigConfig(procs)
+	cfg.OnPanic = func(v Recovered) { modelcheck.Failf("panic: %v", v) }
+	r.rt = newRiggedRuntime(cfg, &r.clock)
 	modelcheck.OnPause(func() { r.clock.Add(spinFor) })
 	return r
 }
