@@ -3,11 +3,6 @@
 package sched
 
 import (
-	"encoding/json"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,8 +10,7 @@ import (
 	"github.com/gmp/gmp/internal/sched/engine"
 )
 
-// A bug is an edit of the shipped source. All are compiled into one binary, so each
-// edit tests BUG, which is true in the run that is to catch it.
+// A bug is an edit, and the scenario that must catch it.
 type bug struct {
 	name     string
 	file     string
@@ -107,65 +101,21 @@ func TestModelCatchesBugs(t *testing.T) {
 	if fast, _ := engine.Choose(); !fast {
 		t.Skip("some of the bugs are in what only the fast engine does")
 	}
-	binary := buildWithBugs(t)
+	source := plot{}
+	for _, b := range bugs {
+		source.plant(t, b.name, edit{b.file, b.old, b.new})
+	}
+	binary := source.build(t, ".", "-tags=modelcheck")
 	for _, b := range bugs {
 		t.Run(b.name, func(t *testing.T) {
-			cmd := exec.CommandContext(t.Context(), binary, "-test.timeout=2m", "-test.run=^TestModel"+b.scenario+"$")
-			cmd.Env = append(os.Environ(), "PLANTED_BUG="+b.name)
-			out, err := cmd.CombinedOutput()
-			t.Logf("%s", out)
-			if err == nil {
+			out, passed := binary.run(t, b.name, "-test.timeout=2m", "-test.run=^TestModel"+b.scenario+"$")
+			t.Log(out)
+			if passed {
 				t.Fatal("it was not caught")
 			}
-			if !strings.Contains(string(out), "preemptions:") || !regexp.MustCompile(b.symptom).Match(out) {
+			if !strings.Contains(out, "preemptions:") || !regexp.MustCompile(b.symptom).MatchString(out) {
 				t.Fatalf("want a schedule, and the symptom %q", b.symptom)
 			}
 		})
 	}
-}
-
-// buildWithBugs compiles this package's tests over an overlay that holds every bug.
-func buildWithBugs(t *testing.T) (binary string) {
-	sources := map[string]string{}
-	for _, b := range bugs {
-		if sources[b.file] == "" {
-			source, err := os.ReadFile(b.file)
-			if err != nil {
-				t.Fatal(err)
-			}
-			sources[b.file] = string(source)
-			folder := filepath.Dir(filepath.Join("..", "sched", b.file))
-			sources[filepath.Join(folder, "planted.go")] = fmt.Sprintf(
-				"package %s; import \"os\"; var plantedBug = os.Getenv(\"PLANTED_BUG\")", filepath.Base(folder))
-		}
-		if n := strings.Count(sources[b.file], b.old); n != 1 {
-			t.Fatalf("%s: %s has %q %d times, want once", b.name, b.file, b.old, n)
-		}
-		planted := strings.ReplaceAll(b.new, "BUG", fmt.Sprintf("(plantedBug == %q)", b.name))
-		sources[b.file] = strings.Replace(sources[b.file], b.old, planted, 1)
-	}
-
-	dir := t.TempDir()
-	write := func(name string, data []byte) string {
-		path := filepath.Join(dir, name)
-		if err := os.WriteFile(path, data, 0o666); err != nil {
-			t.Fatal(err)
-		}
-		return path
-	}
-	overlay := struct{ Replace map[string]string }{map[string]string{}}
-	for file, source := range sources {
-		overlay.Replace[file] = write(strings.ReplaceAll(filepath.ToSlash(file), "/", "_"), []byte(source))
-	}
-	encoded, err := json.Marshal(overlay)
-	if err != nil {
-		t.Fatal(err)
-	}
-	binary = filepath.Join(dir, "planted.exe")
-	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-tags=modelcheck",
-		"-overlay", write("overlay.json", encoded), "-o", binary)
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
-	}
-	return binary
 }
