@@ -96,3 +96,12 @@ func TestGroupWithoutWorkLeavesTheFairQueue(t *testing.T) {
 	expect(t, "listed", g.listed.Load(), false)
 	expect(t, "active groups", f.fair.active.Load(), 0)
 }
+
+func TestMachineThatRunsDryStealsOnlyIfNoGroupIsWaiting(t *testing.T) {
+	f := newFixture(t, 2)
+	m, other := f.busyMachine(), f.busyMachine()
+	queueLocally(other.p.lane, 2, 3)
+	expect(t, "the task found with none waiting", idOf(m.searchOnce(f.now())), 2)
+	f.backloggedGroup(Limits{Weight: DefaultWeight})
+	expect(t, "the task found with one waiting", idOf(m.searchOnce(f.pass(turnLength))), 1)
+}

@@ -71,3 +71,12 @@ func TestTimeBorrowedFromTheRootCountsAgainstTheCap(t *testing.T) {
 	f.pickGroup(nil)
 	expect(t, "its turn is renewed", f.fair.renew(g, 0, f.now()), false)
 }
+
+func TestGroupThatHasRepaidMayHaveEveryProcessorAgain(t *testing.T) {
+	f := newFixture(t, 2)
+	g := f.halfCapped(capBurst + millisecond)
+	f.busyMachine().fireTimers(&f.timers, f.pass(millisecond+minPause))
+	for range 2 {
+		expect(t, "admitted", f.fair.admit(g), true)
+	}
+}

@@ -171,3 +171,33 @@ func TestMonitorFlagsATaskThatReadsNoClockForATick(t *testing.T) {
 	expect(t, "its lane counts as served", task.lane.served.Load(), 0)
 	expectQueue(t, task.lane, 1)
 }
+
+func TestTaskThatIsSeenRunningBeginsItsNextBlockageAfresh(t *testing.T) {
+	f := newFixture(t, 1)
+	s := f.suspect(newMonitor(f.Runtime), engine.Running, true)
+	s.mon.records[0].blockedAt = f.now()
+	s.isRetakenAt(f.pass(monitorTick))
+	f.block(s.Task, engine.Syscall)
+	f.expectRetakenAfter(s, syscallMoment)
+}
+
+func TestMonitorPollsASystemCallOnlyIfItsProcessorIsWanted(t *testing.T) {
+	for _, wanted := range []bool{false, true} {
+		f := newFixture(t, 1)
+		s := f.suspect(newMonitor(f.Runtime), engine.Syscall, wanted)
+		s.isRetakenAt(f.now())
+		expect(t, "polling", s.mon.inspect(f.now(), false), wanted)
+	}
+}
+
+func TestTrimRemovesClosedGroupsOnceAPeriod(t *testing.T) {
+	f := newFixture(t, 1)
+	mon := newMonitor(f.Runtime)
+	mon.trim(f.now())
+	g := f.newGroup("", Limits{Weight: 1})
+	g.Close()
+	mon.trim(f.pass(retireAfter - 1))
+	expect(t, "removed within the period", g.removed.Load(), false)
+	mon.trim(f.pass(1))
+	expect(t, "removed after it", g.removed.Load(), true)
+}

@@ -77,7 +77,7 @@ func TestPollerYieldLetsInAGoroutineThatWaitsForIO(t *testing.T) {
 	<-reading
 	w.Write([]byte{0})
 	for range 2 { // the first makes it runnable, but Go may still resume us ahead of it
-		m.yieldThread(f.pass(yieldInterval))
+		m.maintain(f.pass(yieldInterval))
 	}
 	expect(t, "it has read", arrived.Load(), true)
 }

@@ -24,6 +24,9 @@ func TestSliceEndsOnlyWhenItIsUsedUpAndOthersWait(t *testing.T) {
 		p := f.busyMachine().p
 		c.wait(p.lane)
 		expect(t, name, p.endSliceIfOver(f.pass(c.used)), c.over)
+		if c.over {
+			expect(t, name+": children still ahead of the queue", p.lane.fresh.Len(), 0)
+		}
 	}
 }
 
@@ -72,12 +75,13 @@ func TestTaskWhoseTurnIsOverStaysFirstInLine(t *testing.T) {
 }
 
 func TestYielderGoesBehindEveryoneInItsLane(t *testing.T) {
-	f := newFixture(t, 1)
+	f := newFixture(t, 2)
 	task := f.running(f.withNext(2), 4)
 	queueLocally(task.lane, 1)
 	queueChildren(task.lane, 3)
 	expect(t, "it must park", task.Requeue(), true)
 	expectQueue(t, task.lane, 1, 2, 3, 4)
+	expect(t, "machines woken", f.woken(), 1)
 }
 
 func TestYielderAloneInItsLaneGoesBehindTheGlobalQueue(t *testing.T) {
@@ -87,4 +91,19 @@ func TestYielderAloneInItsLaneGoesBehindTheGlobalQueue(t *testing.T) {
 	queueGlobally(f.root, 1)
 	expect(t, "it must park", task.Requeue(), true)
 	expectQueue(t, task.lane, 1, 2)
+}
+
+func TestOnlyTheOverdueTaskHeedsTheFlag(t *testing.T) {
+	f := newFixture(t, 2)
+	late, punctual := f.running(f.busyMachine(), 1), f.running(f.busyMachine(), 2)
+	late.m.p.flagOverdue()
+	defer tasks.Set(nil)
+	tasks.Set(punctual)
+	Heed()
+	expect(t, "Overdue after the other has looked", Overdue.Load(), true)
+	tasks.Set(late)
+	Heed()
+	expect(t, "Overdue after it has", Overdue.Load(), false)
+	expect(t, "its interrupt", late.m.interrupt.Load(), 0)
+	expect(t, "its lane counts as served", late.lane.served.Load(), 1)
 }

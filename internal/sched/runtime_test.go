@@ -61,7 +61,10 @@ func TestProcsFollowGOMAXPROCSUnlessTheyWereChosen(t *testing.T) {
 	now := runtime.GOMAXPROCS(0)
 	for chosen, want := range map[bool]int{false: now, true: now + 1} {
 		f := newFixture(t, now+1)
-		f.procsChosen = chosen
+		f.procsChosen = false
+		if chosen {
+			f.SetProcs(now + 1)
+		}
 		f.goMaxProcs.Store(int32(now + 1)) // as if it had just been lowered
 		f.followGOMAXPROCS()
 		expect(t, fmt.Sprint("processors, if chosen is ", chosen), int(f.procs.Load()), want)

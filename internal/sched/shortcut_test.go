@@ -25,6 +25,7 @@ func TestShortcutReadiesWithoutTheProcessorsLock(t *testing.T) {
 	m.p.owner = nil
 	task.UnlockAndReady(on, woken)
 	expect(t, "it is in the next slot", task.lane.next == woken, true)
+	expectGlobal(t, f.root)
 	expect(t, "the shortcut", m.shortcut.Load(), 0)
 }
 

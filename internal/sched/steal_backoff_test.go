@@ -2,7 +2,10 @@
 
 package sched
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 // stealLasts records a steal whose work had so many operations, and has run out.
 func (f *fixture) stealLasts(b *stealBackoff, lasted, ops int64) {
@@ -63,5 +66,17 @@ func TestThiefKeepsAwayAfterAStealThatDidNotPay(t *testing.T) {
 		expect(t, policy.Name+" steals again at once", steals(), !keepsAway)
 		f.pass(minStealBackoff)
 		expect(t, policy.Name+" steals after the wait", steals(), true)
+	}
+}
+
+func TestStealIsJudgedByThePointsThatItsWorkPassed(t *testing.T) {
+	for perOp, pays := range map[int64]bool{fineOp / 2: false, 2 * fineOp: true} {
+		f := newFixture(t, 1)
+		m := f.busyMachine()
+		m.budgetGiven, m.budget = maxBudget, maxBudget
+		m.stealBackoff.took(m.p.lane, f.now())
+		f.spendBudget(m, perOp)
+		m.stealBackoff.ranDry(f.now())
+		expect(t, fmt.Sprintf("it pays at %d ns a point", perOp), m.stealBackoff.avoided() == nil, pays)
 	}
 }

@@ -40,3 +40,12 @@ func TestStealLeavesNextSlotsAndOtherGroupsAlone(t *testing.T) {
 	queueLocally(victim.p.laneOf(f.newGroup("", Limits{Weight: 1})), 2)
 	expect(t, "the task stolen", idOf(thief.steal()), 0)
 }
+
+func TestStolenTaskBeginsASlice(t *testing.T) {
+	f := newFixture(t, 2)
+	victim, thief := f.busyMachine(), f.busyMachine()
+	queueLocally(victim.p.lane, 1)
+	thief.p.charge(f.pass(millisecond))
+	thief.steal()
+	expect(t, "the start of the slice", thief.p.slice, f.now())
+}
