@@ -126,12 +126,12 @@ func (t *Task) Requeue() bool {
 }
 
 // Overdue is set when some task has run for a tick without reading the clock. A loop
-// that cannot afford Enter on every turn tests it, and then calls Heed. It is only a
+// that cannot afford Enter on every turn tests it, and then calls PointIfOverdue. It is only a
 // hint: a monitor that finds the task still overdue sets it again.
 var Overdue atomics.Bool
 
-// Heed is a scheduling point if the caller is the task that is overdue.
-func Heed() {
+// PointIfOverdue is a scheduling point if the caller is the task that is overdue.
+func PointIfOverdue() {
 	if t := Current(); t != nil && t.m.interrupt.Load() == raised {
 		clearOverdue()
 		t.Point(OpCheckpoint)

@@ -1,0 +1,146 @@
+package facade
+
+import (
+	"context"
+	"time"
+	"unsafe"
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/sim/stage"
+	"github.com/gmp/gmp/internal/wait"
+)
+
+// Untranslated code knows nothing of our queues. It shares channels with the program
+// in three ways:
+//
+//   - It closes the channels of its own contexts. A wait on one that could be such a
+//     channel, if it lasts, starts a goroutine to watch it.
+//   - It sends signals, which a goroutine forwards.
+//   - Anything else is rare (net/rpc, a template that ranges over a channel), and the
+//     translator sees it coming. In such a program, parked tasks poll.
+
+var polling struct{ sends, receives bool }
+
+// PollSends is called during initialization if untranslated code may receive.
+func PollSends() bool { polling.sends = true; return true }
+
+// PollReceives is called during initialization if untranslated code may send.
+func PollReceives() bool { polling.receives = true; return true }
+
+const (
+	firstPoll   = int64(time.Millisecond)
+	longestPoll = int64(250 * time.Millisecond)
+)
+
+// An outsideWatch is how one wait learns of what untranslated code does to its channel.
+type outsideWatch struct {
+	mayCloseOutside bool
+	pause           int64       // before the latest poll
+	stop            func() bool // of a stage's watch
+}
+
+func (w *outsideWatch) end() {
+	if w.stop != nil {
+		w.stop()
+	}
+	*w = outsideWatch{}
+}
+
+// mayCloseOutside is false for our own contexts, whose channels have a buffer.
+func (r Receiver[T]) mayCloseOutside() bool {
+	_, signals := any(r.c).(chan struct{})
+	return r.mayBeSpecial && signals && cap(r.c) == 0
+}
+
+// watchOutside returns when t, which is about to park, should try again.
+func (o *operation) watchOutside(t *sched.Task) int64 {
+	polls := o.sends && polling.sends || !o.sends && polling.receives
+	switch {
+	case !polls && !o.mayCloseOutside:
+		return timers.Never
+	case stage.Of(t) != nil:
+		if b, a := o.bucket, o.channel; o.mayCloseOutside && o.stop == nil && !stageState.schedule.made[a] {
+			o.stop = t.WhenDone(doneWith{context.Background(), channelAt[struct{}](a)}, func() {
+				b.object.Lock()
+				b.wakeAll(sched.Current(), a)
+			})
+		}
+		return timers.Never
+	case !polls && o.pause > 0:
+		o.bucket.startCloseWatcher(o.channel)
+		return timers.Never
+	}
+	o.pause = min(max(o.pause+o.pause/4, firstPoll), longestPoll)
+	return timers.After(t.Now(), o.pause)
+}
+
+// Made returns c, which the program has just made. A stage looks at the channels that it
+// watches after every step, and need not watch this one.
+func Made[C any](c C) C {
+	if s := currentSchedule(); s != nil {
+		s.made[*(*address)(unsafe.Pointer(&c))] = true
+	}
+	return c
+}
+
+type doneWith struct {
+	context.Context
+	done <-chan struct{}
+}
+
+func (d doneWith) Done() <-chan struct{} { return d.done }
+
+// A closeWatcher waits natively for an unbuffered chan struct{} to be closed.
+type closeWatcher struct{ stopRequest chan struct{} }
+
+func (b *bucket) startCloseWatcher(a address) {
+	if b.overflow().closeWatchers[a] == nil {
+		w := &closeWatcher{stopRequest: make(chan struct{}, 1)}
+		b.rare.closeWatchers[a] = w
+		go w.watch(b, a)
+	}
+}
+
+func (w *closeWatcher) watch(b *bucket, a address) {
+	c, open := channelAt[struct{}](a), true
+	for {
+		select {
+		case _, open = <-c:
+			if open { // from untranslated code, and not meant for us
+				go To(c).Send(struct{}{})
+			}
+		case <-w.stopRequest:
+		}
+		b.object.Lock()
+		if !open || b.find(a) == nil {
+			break
+		}
+		b.object.Unlock() // someone waits again
+	}
+	delete(b.rare.closeWatchers, a)
+	b.dropOverflow()
+	b.wakeAll(nil, a)
+}
+
+// stop does nothing if w is nil.
+func (w *closeWatcher) stop() {
+	if w != nil && len(w.stopRequest) == 0 {
+		w.stopRequest <- struct{}{}
+	}
+}
+
+func (b *bucket) hasCloseWatcher(a address) bool {
+	return b.rare != nil && b.rare.closeWatchers[a] != nil
+}
+
+// offerPastCloseWatcher is a send that finds no receiver. Tried natively, it would
+// go to the watcher.
+func offerPastCloseWatcher(a address) wait.Verdict {
+	select {
+	case <-channelAt[struct{}](a):
+		return wait.Broken
+	default:
+		return wait.NotYet
+	}
+}
