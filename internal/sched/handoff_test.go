@@ -22,7 +22,7 @@ func TestHandoffFreesTheProcessorAndWakesAMachineForItsQueue(t *testing.T) {
 	f := newFixture(t, 1)
 	task := f.running(f.busyMachine(), 1)
 	queueLocally(task.lane, 2)
-	task.HandOff()
+	f.handOff(task.m.p, task, oneThread, trace.Announced)
 	expect(t, "machines woken", f.woken(), 1)
 	expect(t, "blocked tasks", f.root.Stats().Blocked, 1)
 	expect(t, "its interrupt", task.m.interrupt.Load(), raised)

@@ -7,9 +7,9 @@ import (
 	"testing"
 )
 
-// sleepUnlessWoken is m.sleep for a machine that has already been told to end, so that it
+// sleepWithoutWaiting is m.sleep for a machine that has already been told to end, so that it
 // cannot block. It returns what sleep does. Whatever is sent later stays in m.wake.
-func (m *machine) sleepUnlessWoken() *processor {
+func (m *machine) sleepWithoutWaiting() *processor {
 	m.wake = make(chan *processor, 2)
 	m.wake <- nil
 	m.p.endTurn(m.rt.now())
@@ -51,7 +51,7 @@ func TestMachineLooksAgainBeforeItSleeps(t *testing.T) {
 		for range queued {
 			f.root.Start(nil, doNothing, false) // no processor is idle, so it wakes nobody
 		}
-		m.sleepUnlessWoken()
+		m.sleepWithoutWaiting()
 		expect(t, fmt.Sprintf("processors sent to it for %d tasks", queued), len(m.wake), want)
 	}
 }

@@ -73,7 +73,7 @@ var mechanisms = []mechanism{
 		by(direct("TestPollerYieldLetsInAGoroutineThatWaitsForIO"))},
 
 	// Hand-off.
-	{"announced hand-off", after("handoff.go", "HandOff() {", "return"),
+	{"announced hand-off", without("handoff.go", "rt.handOff(t.m.p, t, oneThread, trace.Announced)"),
 		by(scenario("TestBlockedTaskHandsOffItsProcessor"), scenario("TestAnnouncedBlockingHandsOffAtOnce"))},
 	{"retake", without("monitor.go", "mon.retake(p, r, now)"),
 		by(scenario("TestBlockedTaskHandsOffItsProcessor"))},

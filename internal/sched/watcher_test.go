@@ -8,7 +8,7 @@ func TestFirstMachineToSleepWatchesTheTimers(t *testing.T) {
 	f := newFixture(t, 1)
 	m := f.busyMachine()
 	setAlarm(&m.p.timers, f.now())
-	expect(t, "it wakes by itself, with its processor", m.sleepUnlessWoken() == m.p, true)
+	expect(t, "it wakes by itself, with its processor", m.sleepWithoutWaiting() == m.p, true)
 	expect(t, "it is still the watcher", f.watcher.present.Load(), false)
 	expect(t, "spinners", f.spinning.Load(), 1)
 }

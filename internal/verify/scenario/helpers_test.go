@@ -15,6 +15,7 @@ import (
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/race"
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 // hangTimeout bounds every wait. It only decides how soon a hang is reported.
@@ -167,10 +168,7 @@ func startChild(t *testing.T, f func()) (wait func() (string, error)) {
 		}
 		os.Exit(0)
 	}
-	timeout := 2 * hangTimeout
-	if deadline, ok := t.Deadline(); ok { // so that a child that hangs does not outlive us
-		timeout = min(timeout, time.Until(deadline)*9/10)
-	}
+	timeout := min(2*hangTimeout, rig.TimeLeft(t)) // so that a child that hangs does not outlive us
 	cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout="+timeout.String())
 	cmd.Args = append(cmd.Args, fmt.Sprint("-test.short=", testing.Short()))
 	cmd.Env = append(os.Environ(), variable+"="+t.Name())
