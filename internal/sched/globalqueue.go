@@ -74,7 +74,8 @@ func (l *lane) spill() {
 }
 
 // refill moves this processor's share of the global queue to the back of l. It takes
-// at least one task even if l is full, so that the global queue cannot starve.
+// one task even if l is full, so that the global queue cannot starve. Spilling to make room
+// would send the oldest to the back at every visit, and some might never run.
 func (l *lane) refill() {
 	if l.group.global.size.Load() > 0 {
 		l.fetch()
@@ -82,8 +83,8 @@ func (l *lane) refill() {
 }
 
 func (l *lane) fetch() {
-	if l.len() >= l.capacity && l.capacity > 0 {
-		l.spill()
+	if l.len() > l.capacity {
+		return
 	}
 	q := &l.group.global
 	room := max(1, (l.capacity-l.len())/2)

@@ -48,10 +48,12 @@ func TestFullLaneStillTakesFromTheGlobalQueue(t *testing.T) {
 	f := newFixture(t, 1)
 	l := f.busyMachine().p.lane
 	queueLocally(l, 1, 2, 3, 4)
-	queueGlobally(f.root, 5)
-	l.refill()
-	expectQueue(t, l, 3, 4, 5)
-	expectGlobal(t, f.root, 1, 2)
+	queueGlobally(f.root, 5, 6)
+	for range 2 {
+		l.refill()
+		expectQueue(t, l, 1, 2, 3, 4, 5)
+		expectGlobal(t, f.root, 6)
+	}
 }
 
 func TestClosingRefusesOnlyNewWorkThatWasNotAccepted(t *testing.T) {

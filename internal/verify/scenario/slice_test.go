@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -70,4 +71,29 @@ func TestNoYieldPutsOffPreemptionUntilItEnds(t *testing.T) {
 		})
 		expectEqual(t, "whether the other ran at its end", ran, true)
 	})
+}
+
+func TestTasksWaitOneSliceForEachAheadOfThemThoughTheQueueIsFull(t *testing.T) {
+	for tasks := 5; tasks <= 16; tasks++ {
+		t.Run(fmt.Sprint(tasks), func(t *testing.T) {
+			rt := newTimelessRuntime(t, gmp.Config{Procs: 1, QueueSize: 4})
+			giveUp := rt.now() + time.Duration(tasks)*2*time.Millisecond
+			var startedInTime int
+			var wg gmp.WaitGroup
+			wg.Add(tasks)
+			run(t, rt.Runtime, func() {
+				for range tasks {
+					submitFromOutside(t, rt.Runtime, func() {
+						defer wg.Done()
+						if rt.now() < giveUp {
+							startedInTime++
+						}
+						rt.compute(giveUp-rt.now(), func() bool { return startedInTime == tasks })
+					})
+				}
+			})
+			wg.Wait()
+			expectEqual(t, "tasks that started in time", startedInTime, tasks)
+		})
+	}
 }
