@@ -316,20 +316,18 @@ func (c *Chan[T]) All() iter.Seq[T] {
 	return func(yield func(T) bool) {
 		pulled := sched.IsPulled()
 		for {
-			v, ok := c.recvNext(pulled)
+			var v T
+			var ok bool
+			if pulled {
+				v, ok, _ = c.recvUntil(context.Background(), sched.EnterAsPuller(sched.OpRecv))
+			} else {
+				v, ok = c.Recv()
+			}
 			if !ok || !yield(v) {
 				return
 			}
 		}
 	}
-}
-
-func (c *Chan[T]) recvNext(pulled bool) (v T, ok bool) {
-	if !pulled {
-		return c.Recv()
-	}
-	v, ok, _ = c.recvUntil(context.Background(), sched.EnterAsPuller(sched.OpRecv))
-	return v, ok
 }
 
 func (c *Chan[T]) identity() *sched.Object {
