@@ -1,6 +1,8 @@
 package gmp
 
 import (
+	"time"
+
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/atomics"
 )
@@ -38,13 +40,16 @@ func forRange(lo, hi int, f func(int)) {
 // A loop is a call of For, shared by its workers. Each worker is a task that makes the
 // calls of its own span from the front. When that is empty, it steals the back half of
 // another's, which needs no help from the victim. It ends when all are empty.
+//
+// Any call may be slow or may park, so one more worker is always on offer.
 type loop struct {
 	f       func(int)
-	workers atomics.Int32 // that have started
-	offered atomics.Int32 // queued for any processor to start
+	workers atomics.Int32
+	offered atomics.Bool
 
-	mu    atomics.SpinLock // comes before a span's
-	spans []*span          // all that are not empty, least recently split first
+	mu       atomics.SpinLock // comes before a span's
+	spans    []*span          // all that are not empty, least recently split first
+	allBegun Chan[struct{}]   // closed as spans becomes nil
 }
 
 // A span is calls that have not begun.
@@ -59,6 +64,8 @@ const (
 	// once. It earns each by making batchAfter brief calls.
 	maxBatch   = 8
 	batchAfter = 64
+	// offerAgain is how often a worker that is not needed asks whether it is now.
+	offerAgain = time.Millisecond
 )
 
 // work makes the calls from lo to hi, which it has reserved, and then all others that it can get.
@@ -82,8 +89,10 @@ func (l *loop) work(t *sched.Task, own *span, lo, hi int) {
 		lo, hi = own.take(1 + brief/batchAfter)
 		if lo == hi {
 			own = l.steal()
-		} else if l.needsWorker(t) {
-			l.offered.Add(1)
+			continue
+		}
+		offers := !l.offered.Load() && l.offered.CompareAndSwap(false, true)
+		if offers {
 			own, lo, hi := own, lo, hi // or the closure would move the loop's to the heap
 			Join(func() { l.work(t, own, lo, hi) }, l.help)
 			break
@@ -92,17 +101,24 @@ func (l *loop) work(t *sched.Task, own *span, lo, hi int) {
 	returned = true
 }
 
-// needsWorker is asked before calls that may be slow. One worker is on offer until each
-// processor has its own. Calls may park, so one is after that too, if t's processor would have
-// nothing else to turn to.
-func (l *loop) needsWorker(t *sched.Task) bool {
-	return l.offered.Load() == 0 && (int(l.workers.Load()) < t.Procs() || t.Alone())
+// help is the worker on offer. If each processor has one already, and this one has other
+// tasks to run, then it was started by a preemption, and another call in progress would only
+// take memory.
+func (l *loop) help() {
+	t := sched.Current()
+	for int(l.workers.Load()) >= t.Procs() && !t.Alone() {
+		if l.allBeginWithin(offerAgain) {
+			return
+		}
+	}
+	l.workers.Add(1)
+	l.offered.Store(false)
+	l.work(t, l.steal(), 0, 0)
 }
 
-func (l *loop) help() {
-	l.workers.Add(1)
-	l.offered.Add(-1)
-	l.work(sched.Current(), l.steal(), 0, 0)
+func (l *loop) allBeginWithin(d time.Duration) bool {
+	_, _, already := l.allBegun.TryRecv()
+	return already || Select(l.allBegun.RecvCase(nil, nil), After(d).RecvCase(nil, nil)) == 0
 }
 
 // take removes up to n calls from the front of s.
@@ -117,32 +133,41 @@ func (s *span) take(n int) (lo, hi int) {
 
 // steal returns a new span, or nil if every call has begun.
 func (l *loop) steal() *span {
-	stolen := new(span)
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	for len(l.spans) > 0 {
 		victim := l.spans[0]
 		l.spans = l.spans[1:]
 		victim.mu.Lock()
-		stolen.lo, stolen.hi = victim.lo+int(uint(victim.hi-victim.lo)/2), victim.hi
-		victim.hi = stolen.lo
+		lo, hi := victim.lo+int(uint(victim.hi-victim.lo)/2), victim.hi
+		victim.hi = lo
 		victim.mu.Unlock()
-		if stolen.lo < stolen.hi {
+		if lo < hi {
+			stolen := &span{lo: lo, hi: hi}
 			l.spans = append(l.spans, victim, stolen)
+			l.mu.Unlock()
 			return stolen
 		}
 	}
+	l.endAndUnlock()
 	return nil
 }
 
 // abandon drops the calls that have not begun.
 func (l *loop) abandon() {
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	for _, s := range l.spans {
 		s.mu.Lock()
 		s.hi = s.lo
 		s.mu.Unlock()
 	}
+	l.endAndUnlock()
+}
+
+func (l *loop) endAndUnlock() {
+	first := l.spans != nil
 	l.spans = nil
+	l.mu.Unlock()
+	if first {
+		l.allBegun.Close()
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/gmp/gmp"
 )
@@ -47,7 +48,14 @@ func TestForRunsMoreCallsThanProcessorsWhileTheyPark(t *testing.T) {
 	const calls = 50
 	eachModern(t, 1, func(t *testing.T, rt *gmp.Runtime) {
 		gate := newLatch(t)
-		start(t, rt, func() { gmp.For(0, calls, func(int) { gate.wait() }) })
+		start(t, rt, func() {
+			gmp.Go(func() { // so that at first the processor has something else to do
+				for range 100 {
+					gmp.Yield()
+				}
+			})
+			gmp.For(0, calls, func(int) { gate.wait() })
+		})
 		gate.awaitArrivals(calls)
 	})
 }
@@ -63,4 +71,17 @@ func TestForStopsSoonAfterAPanicInTheWidestRange(t *testing.T) {
 			run(t, rt, func() { wantExplosion(t, panicValue(func() { gmp.For(math.MinInt, math.MaxInt, body) })) })
 		}
 	})
+}
+
+func TestForBeginsNoMoreCallsBecauseOneIsPreempted(t *testing.T) {
+	rt := newTimelessRuntime(t, gmp.Config{Procs: 1})
+	var inProgress gauge
+	run(t, rt.Runtime, func() {
+		gmp.For(0, 10, func(int) {
+			inProgress.enter()
+			defer inProgress.leave()
+			rt.compute(30*time.Millisecond, func() bool { return false })
+		})
+	})
+	expectEqual(t, "the most calls in progress", inProgress.peak.Load(), 1)
 }
