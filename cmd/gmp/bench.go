@@ -19,7 +19,7 @@ import (
 )
 
 // overviewAllowance keeps a plain gmp bench under a minute on two slow cores, compiling included.
-const overviewAllowance = 400 * time.Millisecond
+const overviewAllowance = 250 * time.Millisecond
 
 type benchFlags struct {
 	policies   []string
