@@ -1,4 +1,4 @@
-package nested_test
+package layout_test
 
 import (
 	"os"
