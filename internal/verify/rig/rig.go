@@ -2,7 +2,9 @@
 package rig
 
 import (
+	"cmp"
 	"context"
+	"runtime"
 	"testing"
 	"time"
 
@@ -20,10 +22,11 @@ func Check(t testing.TB, err error) {
 	}
 }
 
-// NewRuntime returns a runtime that reports no stalls, and must drain when the test ends.
+// NewRuntime returns a runtime that must drain when the test ends. Unless config says
+// otherwise, it reports no stalls.
 func NewRuntime(t testing.TB, config gmp.Config) *gmp.Runtime {
 	t.Helper()
-	config.StallAfter = -1
+	config.StallAfter = cmp.Or(config.StallAfter, -1)
 	rt, err := gmp.New(config)
 	Check(t, err)
 	t.Cleanup(func() { ShutDown(t, rt) })
@@ -43,9 +46,15 @@ func ShutDown(t testing.TB, rt *gmp.Runtime) {
 // Eventually waits until cond holds. It is for ordinary goroutines.
 func Eventually(t testing.TB, what string, cond func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(HangTimeout); !cond(); time.Sleep(100 * time.Microsecond) {
+	deadline := time.Now().Add(HangTimeout)
+	for tries := 0; !cond(); tries++ {
 		if time.Now().After(deadline) {
 			t.Fatalf("gave up waiting until %s", what)
+		}
+		if tries < 100 {
+			runtime.Gosched()
+		} else {
+			time.Sleep(200 * time.Microsecond)
 		}
 	}
 }

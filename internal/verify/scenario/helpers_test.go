@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync/atomic"
@@ -18,28 +17,12 @@ import (
 	"github.com/gmp/gmp/internal/verify/rig"
 )
 
-// hangTimeout bounds every wait. It only decides how soon a hang is reported.
-const hangTimeout = time.Minute
+const hangTimeout = rig.HangTimeout
 
-// newRuntime returns a runtime that must drain when the test ends.
-func newRuntime(t testing.TB, config gmp.Config) *gmp.Runtime {
-	t.Helper()
-	if config.StallAfter == 0 {
-		config.StallAfter = -1
-	}
-	rt, err := gmp.New(config)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), hangTimeout)
-		defer cancel()
-		if err := rt.Shutdown(ctx); err != nil {
-			t.Error(err)
-		}
-	})
-	return rt
-}
+var (
+	newRuntime = rig.NewRuntime
+	eventually = rig.Eventually
+)
 
 // A timelessRuntime has a clock that moves only when the test says, so no slice
 // ends, and nothing is handed off, by the accident of a slow machine.
@@ -94,22 +77,6 @@ func run(t testing.TB, rt *gmp.Runtime, f func()) {
 	t.Helper()
 	if err := rt.Run(context.Background(), func() error { f(); return nil }); err != nil {
 		t.Fatal(err)
-	}
-}
-
-// eventually waits until cond holds. It is for ordinary goroutines.
-func eventually(t testing.TB, what string, cond func() bool) {
-	t.Helper()
-	deadline := time.Now().Add(hangTimeout)
-	for tries := 0; !cond(); tries++ {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-		if tries < 100 {
-			runtime.Gosched()
-		} else {
-			time.Sleep(200 * time.Microsecond)
-		}
 	}
 }
 
