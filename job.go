@@ -120,7 +120,7 @@ func (g *Group) run(ctx context.Context, f func() error, ifFull whenFull) error 
 //	queue       accepted, and waiting for a place under MaxActive
 //	placed      a task: unstarted at first, then running until it returns
 //
-// Each list is empty unless the next stage is full. So an accepted job that is not
+// Each list is empty unless the next one is full. So an accepted job that is not
 // yet a task is always behind one that is, and Shutdown need only wait for tasks.
 type admission struct {
 	applicants, queue         wait.Queue[jobState]
@@ -280,11 +280,11 @@ func (g *Group) advanceAndUnlock(t *sched.Task) {
 	a := &g.jobs
 	for a.queued > 0 && g.hasPlace() {
 		a.queued--
-		g.place(t, a.queue.Claim(), true)
+		g.place(t, a.queue.Pop(), true)
 	}
 	var answered []*Chan[struct{}]
 	for closed := g.sched.Closed(); a.applicants.First() != nil && (closed || g.hasRoom()); {
-		j := a.applicants.Claim()
+		j := a.applicants.Pop()
 		if answered = append(answered, j.Value.answered); !closed {
 			g.accept(t, j, true)
 		}

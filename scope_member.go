@@ -172,7 +172,7 @@ func (s *Scope) leave(m *member) {
 			all.placed--
 		}
 		if s.hasPlace() && s.ctx.Err() == nil {
-			if next = all.queue.Claim(); next != nil {
+			if next = all.queue.Pop(); next != nil {
 				all.place(next)
 			}
 		}
@@ -226,9 +226,9 @@ func (s *Scope) drop(m *member, why error) {
 func (s *Scope) dropUnstarted() {
 	for {
 		s.object.Lock()
-		m := s.members.queue.Claim()
+		m := s.members.queue.Pop()
 		if m == nil {
-			m = s.members.launched.Claim()
+			m = s.members.launched.Pop()
 		}
 		if s.object.Unlock(); m == nil {
 			return

@@ -93,6 +93,15 @@ func (q *Queue[T]) Remove(w *Waiter[T]) {
 	w.prev, w.next, w.queued = nil, nil, false
 }
 
+// Pop removes and returns the first, or nil. It is for a queue of things other than waiting tasks.
+func (q *Queue[T]) Pop() *Waiter[T] {
+	w := q.first
+	if w != nil {
+		q.Remove(w)
+	}
+	return w
+}
+
 // Claim removes and returns the first waiter that can be woken, or nil.
 func (q *Queue[T]) Claim() *Waiter[T] {
 	for w := q.first; w != nil; w = q.first {
