@@ -51,6 +51,9 @@ func serveIn(g *gmp.Group, next http.Handler, w http.ResponseWriter, r *http.Req
 	ctx, stop := queueContext(g, r)
 	defer stop()
 	err := g.TryRun(ctx, func() error {
+		if err := r.Context().Err(); err != nil && !mayBeHalfClosed(r.Context()) {
+			return err // ctx hears of it through a goroutine, which may not have run yet
+		}
 		next.ServeHTTP(w, r)
 		return nil
 	})
