@@ -42,6 +42,13 @@ type GroupConfig struct {
 	// PanicHandler, if set, takes the place of [Config.PanicHandler] for the
 	// group's tasks. Like Name, it is fixed by NewGroup.
 	PanicHandler func(*PanicError)
+
+	// Preempt is for jobs that may compute without reaching a scheduling point, as
+	// library code does.
+	Preempt bool
+
+	// MaxQueueDelay limits how long a job of Run or TryRun waits to start.
+	MaxQueueDelay time.Duration
 }
 
 const maxWeight = 1_000_000
