@@ -38,6 +38,7 @@ func calibrate() error {
 				if err == nil {
 					foundPull.Store(measurePull())
 					foundPanic.Store(measurePanic())
+					foundActivity.Store(measureActivity())
 				}
 			})
 			attempt.Wait()

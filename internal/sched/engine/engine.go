@@ -65,3 +65,24 @@ const (
 	Paused                // waiting for another reason, most often the collector
 	Unknown               // the portable engine cannot tell
 )
+
+// A Look is a glance at whether a goroutine is using a core. The zero value says nothing.
+type Look struct {
+	Activity Activity
+	Stops    uint8 // how many times Go has taken it off a thread; it wraps
+}
+
+// An Activity is a finer Status, for accounting.
+type Activity uint8
+
+const (
+	Unseen    Activity = iota // the engine cannot tell
+	Computing                 // on a thread
+	Displaced                 // Go has preempted it
+	Woken                     // its wait is over, but it has not run since
+	Resting                   // in an ordinary Go wait
+	Unsure                    // in a system call, C, the collector or an iter.Pull, which may compute or wait
+)
+
+// Busy reports whether the goroutine would use a core if it had one.
+func (a Activity) Busy() bool { return a == Computing || a == Displaced }

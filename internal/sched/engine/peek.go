@@ -31,7 +31,7 @@ type layout struct {
 var found layout
 
 // Values of the status word. The collector adds scanning while it reads a stack.
-const running, inSyscall, waiting, leaked, scanning = 2, 3, 4, 10, 0x1000
+const runnable, running, inSyscall, waiting, leaked, scanning = 1, 2, 3, 4, 10, 0x1000
 
 // The runtime writes these fields unseen by the race detector. A stale wait
 // reason only makes a hint wrong; the rest are read by their own goroutine.

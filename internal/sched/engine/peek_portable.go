@@ -22,6 +22,7 @@ func (*goroutine) locked() bool    { return false }
 func (*goroutine) panicking() bool { return false }
 func (*goroutine) settle()         {}
 func (*goroutine) altered() bool   { return false }
+func (*goroutine) look() Look      { return Look{} }
 func (*goroutine) status() Status  { return Unknown }
 
 func nextAsSwitch(next func() (struct{}, bool)) Switch {

@@ -119,6 +119,9 @@ func (s *Stack) Pinned() bool { return s.gate == nil && s.self.locked() }
 // Status may be called by anyone, at any time.
 func (s *Stack) Status() Status { return s.self.status() }
 
+// Look may be called by anyone, at any time.
+func (s *Stack) Look() Look { return s.self.look() }
+
 // Panicking is a hint that s is running deferred calls for a panic that has not been
 // recovered. Anyone may call it. The portable engine cannot tell, and says no.
 func (s *Stack) Panicking() bool { return s.self.panicking() }
