@@ -1,22 +1,50 @@
-// Package gmphttp runs net/http handlers in gmp groups, so that tenants or routes
-// have their own shares, limits and accounts.
 package gmphttp
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/gmp/gmp"
 )
 
-// Middleware runs each request as a job of the group that pick returns for it. If
-// that is nil, the request is served in place.
+// Config says which group serves each request, and how a refusal is answered.
+type Config struct {
+	// Pick returns the group for a request, or nil to serve it in place. It is
+	// required. It runs outside any limit, so it should be cheap.
+	Pick func(*http.Request) *gmp.Group
+
+	// Refuse writes the response to a request whose handler will not be called. The
+	// error wraps [gmp.ErrFull] for overload, or [gmp.ErrClosed], or else is that of
+	// the request's context. It may name the group, so is for logs and not for
+	// clients. The default answers 503 Service Unavailable.
+	Refuse func(http.ResponseWriter, *http.Request, error)
+
+	// RetryAfter is sent with a refusal for overload, as the header Retry-After, in
+	// whole seconds rounded up. The default is one second, and a negative value sends
+	// none. The header is set before Refuse is called, which may change it.
+	RetryAfter time.Duration
+}
+
+// Middleware is [Config.Wrap] with only Pick set: a refusal is a 503, with
+// "Retry-After: 1" if it is for overload.
+func Middleware(pick func(*http.Request) *gmp.Group) func(http.Handler) http.Handler {
+	if pick == nil {
+		panic("gmphttp: Middleware of a nil function")
+	}
+	return Config{Pick: pick}.Wrap
+}
+
+// Wrap returns a handler that runs next as a job of the group that Pick returns
+// for each request. The method value c.Wrap is what routers take as middleware.
 //
-// The answer is 503 Service Unavailable, and the handler is not called, if the
-// group's queue is full, if the group or its runtime is closed, or if the
-// request's context ends while it is queued. (Over HTTP/1, net/http notices that a
-// client has gone only once the request's body has been read.)
+// A request is refused, and next is not called, if the group is overloaded, if the
+// group or its runtime is closed, or if the request's context ends while it is
+// queued. (Over HTTP/1, net/http notices that a client has gone only once the
+// request's body has been read.)
 //
 // An HTTP/1 client that closes its writing side, and still expects an answer, looks to
 // net/http like one that has gone, so the context ends for it too. Such a client closes
@@ -28,25 +56,29 @@ import (
 // returns, however long it streams. Its panic or Goexit continues in the server's
 // goroutine: [http.ErrAbortHandler] as itself, and any other panic as a
 // [*gmp.PanicError], which puts the handler's stack in the server's log.
-func Middleware(pick func(*http.Request) *gmp.Group) func(http.Handler) http.Handler {
-	if pick == nil {
-		panic("gmphttp: Middleware of a nil function")
+func (c Config) Wrap(next http.Handler) http.Handler {
+	if c.Pick == nil {
+		panic("gmphttp: Config.Pick is nil")
 	}
-	return func(next http.Handler) http.Handler {
-		if next == nil {
-			panic("gmphttp: Middleware around a nil handler")
+	if next == nil {
+		panic("gmphttp: Middleware around a nil handler")
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		g := c.Pick(r)
+		if g == nil {
+			next.ServeHTTP(w, r)
+			return
 		}
-		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if g := pick(r); g != nil {
-				serveIn(g, next, w, r)
-			} else {
-				next.ServeHTTP(w, r)
-			}
-		})
-	}
+		// Even if the context ended: that may be a deadline, with the client still
+		// there, and silence would be a 200.
+		if err := serveIn(g, next, w, r); err != nil {
+			c.refuse(w, r, err)
+		}
+	})
 }
 
-func serveIn(g *gmp.Group, next http.Handler, w http.ResponseWriter, r *http.Request) {
+// serveIn returns an error only if next was not called.
+func serveIn(g *gmp.Group, next http.Handler, w http.ResponseWriter, r *http.Request) error {
 	defer unwrapAbort()
 	ctx, stop := queueContext(g, r)
 	defer stop()
@@ -57,53 +89,22 @@ func serveIn(g *gmp.Group, next http.Handler, w http.ResponseWriter, r *http.Req
 		next.ServeHTTP(w, r)
 		return nil
 	})
-	// Even if the context ended: that may be a deadline, with the client still
-	// there, and silence would be a 200. The error names the group, so is not sent.
-	if err != nil {
-		http.Error(w, http.StatusText(http.StatusServiceUnavailable), http.StatusServiceUnavailable)
+	if errors.Is(err, context.Canceled) {
+		return cmp.Or(r.Context().Err(), err) // ctx is cancelled even for the request's deadline
 	}
+	return err
 }
 
-// These are variables only for tests.
-var (
-	halfCloseWithin = 20 * time.Millisecond
-	halfCloseGrace  = time.Second
-)
-
-// queueContext returns a context that is done when r should leave g's queue.
-func queueContext(g *gmp.Group, r *http.Request) (_ context.Context, stop func()) {
-	parent, arrived := r.Context(), time.Now()
-	overHTTP1 := r.ProtoMajor == 1 && parent.Value(http.ServerContextKey) != nil
-	if !overHTTP1 || parent.Err() != nil && !mayBeHalfClosed(parent) {
-		return parent, func() {}
+func (c Config) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	if errors.Is(err, gmp.ErrFull) && c.RetryAfter >= 0 {
+		seconds := (cmp.Or(c.RetryAfter, time.Second)-1)/time.Second + 1
+		w.Header().Set("Retry-After", strconv.FormatInt(int64(seconds), 10))
 	}
-	within, grace := halfCloseWithin, halfCloseGrace
-	ctx, cancel := context.WithCancel(context.Background())
-	unwatch := context.AfterFunc(parent, func() {
-		defer cancel()
-		if !mayBeHalfClosed(parent) || time.Since(arrived) > within && hasOtherJobs(g) {
-			return
-		}
-		if deadline, ok := parent.Deadline(); ok {
-			grace = min(grace, time.Until(deadline))
-		}
-		select {
-		case <-time.After(grace):
-		case <-ctx.Done():
-		}
-	})
-	return ctx, func() {
-		unwatch()
-		cancel()
+	if c.Refuse != nil {
+		c.Refuse(w, r, err)
+		return
 	}
-}
-
-// mayBeHalfClosed reports whether ctx has ended as net/http ends it on reading an EOF.
-func mayBeHalfClosed(ctx context.Context) bool { return context.Cause(ctx) == context.Canceled }
-
-func hasOtherJobs(g *gmp.Group) bool {
-	s := g.Stats()
-	return s.ActiveJobs+s.QueuedJobs > 1
+	http.Error(w, http.StatusText(http.StatusServiceUnavailable), http.StatusServiceUnavailable)
 }
 
 // unwrapAbort is needed because net/http tests for ErrAbortHandler with ==.

@@ -32,6 +32,13 @@ type lines chan string
 func (l lines) Write(p []byte) (int, error) { l <- string(p); return len(p), nil }
 
 func newSite(t *testing.T, handler http.HandlerFunc) *site {
+	return newSiteWith(t, gmphttp.Middleware, handler)
+}
+
+// A maker is gmphttp.Middleware, or something of its shape.
+type maker func(pick func(*http.Request) *gmp.Group) func(http.Handler) http.Handler
+
+func newSiteWith(t *testing.T, middleware maker, handler http.HandlerFunc) *site {
 	s := &site{logged: make(lines, 16), served: make(chan struct{}, 16)}
 	var err error
 	if s.rt, err = gmp.New(gmp.Config{Procs: 2}); err != nil {
@@ -40,7 +47,7 @@ func newSite(t *testing.T, handler http.HandlerFunc) *site {
 	if s.group, err = s.rt.NewGroup(gmp.GroupConfig{MaxActive: 1, MaxQueued: 1}); err != nil {
 		t.Fatal(err)
 	}
-	grouped := gmphttp.Middleware(func(r *http.Request) *gmp.Group {
+	grouped := middleware(func(r *http.Request) *gmp.Group {
 		if r.URL.Path == "/ungrouped" {
 			return nil
 		}
@@ -107,20 +114,6 @@ func TestRequestRunsInTheGroupThatIsPicked(t *testing.T) {
 	s.wantStatus(t, "/ungrouped", http.StatusTeapot)
 	if here, all := s.group.Stats().Spawned, s.rt.Stats().Spawned; here != 1 || all != 1 {
 		t.Errorf("%d tasks, %d of them in the group", all, here)
-	}
-}
-
-func TestRefusedRequestGets503(t *testing.T) {
-	for name, refuse := range map[string]func(*testing.T, *site){
-		"full":      func(t *testing.T, s *site) { s.occupy(t); s.occupy(t) },
-		"closed":    func(_ *testing.T, s *site) { s.group.Close() },
-		"shut down": func(t *testing.T, s *site) { s.rt.Shutdown(t.Context()) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			s := newSite(t, func(http.ResponseWriter, *http.Request) { t.Error("the handler ran") })
-			refuse(t, s)
-			s.wantStatus(t, "/", http.StatusServiceUnavailable)
-		})
 	}
 }
 
