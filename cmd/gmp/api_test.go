@@ -32,6 +32,7 @@ func TestAPI(t *testing.T) {
 	current.addCommand(newRootCommand())
 	current.addPackages(t, "../..", ".", "./gmphttp", "./gmpnet", "./gmptest")
 	current.addPackages(t, "../../gmpprom", ".")
+	current.addPackages(t, "../../gmpgrpc", ".")
 
 	text, err := os.ReadFile(apiFile)
 	if err != nil {

@@ -33,6 +33,7 @@ var mayImport = map[area][]area{
 	"internal/observe":   {".", "internal/observe/trace", "internal/sched"},
 
 	"gmpprom": {"."},
+	"gmpgrpc": {"."},
 	"gmphttp": {"."},
 	"gmpnet":  {".", "internal/socket", "internal/sched"},
 	"gmptest": {".", "internal/sim", "internal/sched"},
@@ -116,7 +117,7 @@ func TestImportsPointOneWay(t *testing.T) {
 	})
 	for from, targets := range mayImport {
 		for _, to := range targets {
-			if !used[[2]area{from, to}] && from != "bench" && from != "gmpprom" { // which a module's zip leaves out
+			if !used[[2]area{from, to}] && from != "bench" && from != "gmpprom" && from != "gmpgrpc" { // which a module's zip leaves out
 				t.Errorf("%s no longer imports %s, so take that out of the table", from, to)
 			}
 		}
