@@ -8,6 +8,7 @@ require (
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.10
+	golang.org/x/crypto v0.60.0
 	golang.org/x/mod v0.41.0
 	golang.org/x/perf v0.0.0-20260929162123-406019bb8b68
 	golang.org/x/term v0.48.0

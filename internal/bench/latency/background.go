@@ -33,12 +33,6 @@ type background struct {
 type runner func(workers []worker, stop *atomic.Bool, done func(int64, error)) error
 
 func backgrounds(cores int) []background {
-	goroutines := func(n int, how string) string {
-		if n == 1 {
-			return "1 goroutine" + how
-		}
-		return fmt.Sprint(n, " goroutines", how)
-	}
 	onGMP := fmt.Sprint(tasks, " gmp tasks")
 	all := []background{{work: noWork, run: onGoroutines(plainly)}}
 	if cores > 1 {
@@ -54,6 +48,13 @@ func backgrounds(cores int) []background {
 		background{hashing, onGMP, tasks, asTasks, false},
 		background{exports, goroutines(cores, ""), cores, onGoroutines(plainly), true},
 		background{exports, onGMP, tasks, asTasks, false})
+}
+
+func goroutines(n int, how string) string {
+	if n == 1 {
+		return "1 goroutine" + how
+	}
+	return fmt.Sprint(n, " goroutines", how)
 }
 
 func (b background) prepare() []worker {

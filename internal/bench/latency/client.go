@@ -67,20 +67,14 @@ type connection struct {
 // send makes its share of b's requests. Each is at a random moment of its own
 // interval, so as not to fall into step with the server's scheduler.
 func (c *connection) send(b burst, start time.Time, index int) (latencies []time.Duration, err error) {
-	if c.conn == nil {
-		if c.conn, err = net.DialTimeout("tcp", loopback(b.Port).String(), timeout); err != nil {
-			return nil, err
-		}
-		c.replies = bufio.NewReader(c.conn)
-	}
-	if err := c.conn.SetDeadline(start.Add(b.Window + timeout)); err != nil {
+	if err := c.open(b.Port, start.Add(b.Window+timeout)); err != nil {
 		return nil, err
 	}
 	interval := time.Second / time.Duration(b.Rate)
 	for due := time.Duration(index) * interval; due < b.Window; due += connections * interval {
 		time.Sleep(time.Until(start.Add(due + rand.N(interval))))
 		sent := time.Now()
-		if err := c.get(); err != nil {
+		if err := c.get(io.Discard); err != nil {
 			return nil, err
 		}
 		latencies = append(latencies, time.Since(sent))
@@ -88,7 +82,18 @@ func (c *connection) send(b burst, start time.Time, index int) (latencies []time
 	return latencies, nil
 }
 
-func (c *connection) get() error {
+// open dials, the first time, and makes the connection fail after until.
+func (c *connection) open(port int, until time.Time) (err error) {
+	if c.conn == nil {
+		if c.conn, err = net.DialTimeout("tcp", loopback(port).String(), timeout); err != nil {
+			return err
+		}
+		c.replies = bufio.NewReader(c.conn)
+	}
+	return c.conn.SetDeadline(until)
+}
+
+func (c *connection) get(body io.Writer) error {
 	if _, err := io.WriteString(c.conn, "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"); err != nil {
 		return err
 	}
@@ -100,6 +105,6 @@ func (c *connection) get() error {
 	if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("the server answered %s", response.Status)
 	}
-	_, err = io.Copy(io.Discard, response.Body)
+	_, err = io.Copy(body, response.Body)
 	return err
 }

@@ -1,5 +1,7 @@
 // Package latency measures how background work delays an ordinary net/http
-// handler in the same process, and how much of that work gets done.
+// handler in the same process, and how much of that work gets done. One table is
+// for work that can yield as it goes; the other, [Deadlines], is for work inside
+// libraries, which cannot.
 //
 // The client is a second process, so that it does not wait for the scheduler that
 // it is timing. It sends at the same rate whatever the server does, so that
@@ -7,11 +9,7 @@
 package latency
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/http"
 	"runtime"
 	"slices"
 	"time"
@@ -19,11 +17,23 @@ import (
 	"github.com/gmp/gmp/internal/bench/measure"
 )
 
-// A Plan says how long to measure.
+// A Plan says what to measure, and for how long.
 type Plan struct {
+	Works []string // from [Works]
+
+	// For work that can yield:
 	Rounds int           // turns that each row gets
 	Window time.Duration // the length of a turn
 	Rate   int           // requests a second
+
+	// For libraries:
+	Requests int // in each row
+}
+
+// Clients has the arguments that make this executable a client process.
+type Clients struct {
+	Bursts    []string // must lead to [ServeClient]
+	Schedules []string // must lead to [ServeSchedules]
 }
 
 // A Report has a row for each kind of background work.
@@ -31,120 +41,72 @@ type Report struct {
 	Host measure.Host `json:"host"`
 	Rate int          `json:"requests_per_second"`
 	Rows []Row        `json:"rows"`
+	// Libraries is nil if the plan named none.
+	Libraries *Deadlines `json:"libraries,omitempty"`
 }
 
-// A Row pools all the turns of one kind of background work.
-type Row struct {
-	Work     string        `json:"work"`
-	RunBy    string        `json:"run_by"`
-	Requests int           `json:"requests"`
-	P50      time.Duration `json:"p50_ns"`
-	P90      time.Duration `json:"p90_ns"`
-	P99      time.Duration `json:"p99_ns"`
-	// BytesPerSecond is what was hashed or compressed. WorkDone is that as a
-	// fraction of the same work's rate on one plain goroutine for each core.
-	BytesPerSecond float64 `json:"bytes_per_second"`
-	WorkDone       float64 `json:"work_done"`
+// Works names the kinds of background work: those that can yield, then the libraries.
+func Works() []string {
+	names := []string{hashing.name, exports.name}
+	for _, l := range libraries {
+		names = append(names, l.name)
+	}
+	return names
 }
 
-// A tally is a row's turns so far.
-type tally struct {
-	latencies []time.Duration
-	bytes     int64
-	elapsed   time.Duration
-}
-
-// Measure serves on loopback, and gives each row a turn, round after round.
-// clientArgs must make this executable call [ServeClient].
-func Measure(plan Plan, clientArgs []string, progress measure.Progress) (_ *Report, err error) {
-	listener, err := net.ListenTCP("tcp", loopback(0))
-	if err != nil {
-		return nil, err
+// Measure makes each table for which the plan names some work.
+func Measure(plan Plan, clients Clients, progress measure.Progress) (_ *Report, err error) {
+	procs := runtime.GOMAXPROCS(0)
+	loads, chosen := choose(plan.Works, procs)
+	turns := plan.Rounds * len(loads)
+	if len(chosen) > 0 {
+		turns += 1 + len(chosen)*len(arrangements(procs))
 	}
-	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, "ok\n")
-	})}
-	go server.Serve(listener)
-	defer server.Close()
-	c, err := measure.StartChild[burst, []time.Duration](clientArgs)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, c.Stop()) }()
-
-	burst := burst{Port: listener.Addr().(*net.TCPAddr).Port, Window: plan.Window, Rate: plan.Rate}
-	warmUp := burst
-	warmUp.Window = connections * time.Second / time.Duration(plan.Rate)
-	if _, err := c.Ask(warmUp); err != nil {
-		return nil, err
-	}
-	loads := backgrounds(runtime.GOMAXPROCS(0))
-	tallies := make([]tally, len(loads))
-	// All at once, so that every row has the same heap, and so as many collections.
-	workers := make([][]worker, len(loads))
-	for i, load := range loads {
-		workers[i] = load.prepare()
-	}
-	progress.Start(plan.Rounds * len(loads))
+	progress.Start(turns)
 	defer progress.Finish()
-	for round := range plan.Rounds {
-		progress.Describe(fmt.Sprint("round ", round+1))
-		for i, load := range loads {
-			t := &tallies[i]
-			bytes, elapsed, err := load.during(workers[i], func() error {
-				latencies, err := c.Ask(burst)
-				t.latencies = append(t.latencies, latencies...)
-				return err
-			})
-			if err != nil {
-				return nil, fmt.Errorf("%s, %s: %w", load.work.name, load.runBy, err)
-			}
-			t.bytes, t.elapsed = t.bytes+bytes, t.elapsed+elapsed
-			progress.Advance(1)
+
+	report := &Report{Host: measure.ThisHost(), Rate: plan.Rate, Rows: []Row{}}
+	if len(loads) > 0 {
+		if report.Rows, err = measureRounds(loads, plan, clients.Bursts, progress); err != nil {
+			return nil, err
 		}
 	}
-	return &Report{Host: measure.ThisHost(), Rate: plan.Rate, Rows: summarize(loads, tallies)}, nil
+	if len(chosen) > 0 {
+		if report.Libraries, err = measureDeadlines(chosen, plan.Requests, clients.Schedules, progress); err != nil {
+			return nil, err
+		}
+	}
+	return report, nil
 }
 
-func summarize(loads []background, tallies []tally) (rows []Row) {
-	baselines := map[string]float64{}
-	for i, load := range loads {
-		t := tallies[i]
-		slices.Sort(t.latencies)
-		n := len(t.latencies)
-		percentile := func(p int) time.Duration { return t.latencies[(n*p+99)/100-1] }
-		row := Row{
-			Work: load.work.name, RunBy: load.runBy, Requests: n,
-			P50: percentile(50), P90: percentile(90), P99: percentile(99),
-			BytesPerSecond: float64(t.bytes) / max(t.elapsed, 1).Seconds(),
-		}
-		if rows = append(rows, row); load.baseline {
-			baselines[row.Work] = row.BytesPerSecond
-		}
+// choose returns what each table is to run for the works named.
+func choose(works []string, procs int) (loads []background, chosen []library) {
+	loads = slices.DeleteFunc(backgrounds(procs), func(b background) bool {
+		return b.work.name != noWork.name && !slices.Contains(works, b.work.name)
+	})
+	if len(loads) == 1 { // the idle row is there only to be compared with
+		loads = nil
 	}
-	for i, row := range rows {
-		if baseline := baselines[row.Work]; baseline > 0 {
-			rows[i].WorkDone = row.BytesPerSecond / baseline
-		}
-	}
-	return rows
+	return loads, slices.DeleteFunc(slices.Clone(libraries), func(l library) bool { return !slices.Contains(works, l.name) })
 }
 
 // Tables implements measure.Report.
-func (r *Report) Tables() []measure.Table {
-	table := measure.Table{
-		Title:  fmt.Sprintf("%v\nan ordinary net/http handler, at %d requests a second from another process", r.Host, r.Rate),
-		Labels: 2,
-		Header: []string{"background", "run by", "requests", "p50", "p90", "p99", "MB/s", "work done"},
-		Notes:  []string{"Work done is relative to the same work on one plain goroutine for each core."},
+func (r *Report) Tables() (tables []measure.Table) {
+	if len(r.Rows) > 0 {
+		tables = append(tables, r.roundsTable())
 	}
-	millis := func(d time.Duration) string { return fmt.Sprintf("%.2fms", d.Seconds()*1e3) }
-	for _, row := range r.Rows {
-		cells := []string{row.Work, row.RunBy, fmt.Sprint(row.Requests), millis(row.P50), millis(row.P90), millis(row.P99)}
-		if row.Work != noWork.name {
-			cells = append(cells, fmt.Sprintf("%.0f", row.BytesPerSecond/1e6), fmt.Sprintf("%.0f%%", 100*row.WorkDone))
-		}
-		table.Rows = append(table.Rows, cells)
+	if r.Libraries != nil {
+		tables = append(tables, r.Libraries.table())
 	}
-	return []measure.Table{table}
+	if len(tables) > 0 {
+		tables[0].Title = fmt.Sprintf("%v\n%s", r.Host, tables[0].Title)
+	}
+	return tables
 }
+
+const workDoneNote = "Work done is relative to the same work on one plain goroutine for each core."
+
+func percentile(sorted []time.Duration, p int) time.Duration { return sorted[(len(sorted)*p+99)/100-1] }
+
+func millis(d time.Duration) string   { return fmt.Sprintf("%.2fms", d.Seconds()*1e3) }
+func percent(fraction float64) string { return fmt.Sprintf("%.0f%%", 100*fraction) }

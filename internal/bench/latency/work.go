@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"io"
-	"strconv"
 	"sync/atomic"
-	"time"
 )
 
 // A work is a computation that passes its data through an io.Writer, which is
@@ -39,13 +37,6 @@ func prepareHashing() worker {
 	}
 }
 
-type order struct {
-	ID       int       `json:"id"`
-	Customer string    `json:"customer"`
-	Placed   time.Time `json:"placed"`
-	Cents    int       `json:"cents"`
-}
-
 func prepareExports() worker {
 	compressed := gzip.NewWriter(io.Discard)
 	compressed.Write(make([]byte, 64<<10)) // makes its tables and window, and touches their pages
@@ -55,7 +46,7 @@ func prepareExports() worker {
 		counted := &counter{w: through(compressed)}
 		encoder := json.NewEncoder(counted)
 		for id := 0; !stop.Load(); id++ {
-			row := order{id, "customer-" + strconv.Itoa(id%9973), time.Unix(int64(id)*7, 0).UTC(), id % 50_000 * 7919 % 50_000}
+			row := newOrder(id)
 			if err := encoder.Encode(&row); err != nil {
 				return 0, err
 			}
