@@ -12,7 +12,7 @@ import (
 var (
 	// ErrClosed is the refusal of a runtime that is shutting down, or a closed group.
 	ErrClosed = errors.New("gmp: closed")
-	// ErrFull is the refusal of a group that has MaxQueued jobs waiting.
+	// ErrFull is the refusal of a group whose queue is full, by MaxQueued or MaxQueueDelay.
 	ErrFull = errors.New("gmp: queue is full")
 
 	errShutDown = fmt.Errorf("%w: the runtime is shutting down", ErrClosed)

@@ -24,6 +24,11 @@ type Mutex struct {
 	state   atomics.Int32
 	object  sched.Object
 	waiters wait.Queue[starving]
+
+	// For lending weight; see sched.Lock.
+	holder  taskHint
+	woken   *sched.Task // to take the mutex, and it has not run since
+	watched bool
 }
 
 type starving bool
@@ -43,6 +48,7 @@ func (m *Mutex) Lock() {
 	if !m.state.CompareAndSwap(unlocked, locked) {
 		m.lockSlow(t)
 	}
+	m.holder.set(t)
 }
 
 // LockContext is Lock, unless ctx is done first. If it returns ctx.Err, m has not
@@ -54,6 +60,7 @@ func (m *Mutex) LockContext(ctx context.Context) error {
 		return err
 	}
 	if m.state.CompareAndSwap(unlocked, locked) {
+		m.holder.set(t)
 		return nil
 	}
 	t = t.OrGuest()
@@ -63,6 +70,7 @@ func (m *Mutex) LockContext(ctx context.Context) error {
 	_, err := wait.Until(ctx, t, sched.OpLock, r)
 	r.m = nil
 	if err == nil {
+		m.holder.set(t)
 		return nil
 	}
 	t.GiveUp()
@@ -78,7 +86,9 @@ func (m *Mutex) LockContext(ctx context.Context) error {
 func (m *Mutex) TryLock() bool {
 	t := sched.Enter(sched.OpLock, &m.object)
 	ok := m.state.CompareAndSwap(unlocked, locked)
-	if !ok {
+	if ok {
+		m.holder.set(t)
+	} else {
 		t.GiveUp()
 	}
 	return ok
@@ -110,11 +120,19 @@ func (m *Mutex) lockSlow(t *sched.Task) {
 func (m *Mutex) lockOrQueue(w *wait.Waiter[starving], again bool) (acquired bool) {
 	m.object.Lock()
 	defer m.object.Unlock()
-	if m.state.Swap(contended) == unlocked {
+	if m.contend(w.Task) {
 		return true
 	}
 	m.queue(w, again)
 	return false
+}
+
+// contend needs m.object. If it does not acquire m, t must queue.
+func (m *Mutex) contend(t *sched.Task) (acquired bool) {
+	if m.woken == t {
+		m.woken = nil
+	}
+	return m.state.Swap(contended) == unlocked
 }
 
 // queue lets a waiter that has been woken in vain keep its place.
@@ -123,6 +141,9 @@ func (m *Mutex) queue(w *wait.Waiter[starving], again bool) {
 		m.waiters.PushFront(w)
 	} else {
 		m.waiters.Push(w)
+	}
+	if !m.watched {
+		m.watched = watch((*watchedMutex)(m), w.Task, m.holder.get())
 	}
 }
 
@@ -137,7 +158,7 @@ type lockRequest struct {
 func (r *lockRequest) Object() *sched.Object { return &r.m.object }
 
 func (r *lockRequest) Try(*sched.Task) (wait.Verdict, *sched.Task) {
-	if was := r.m.state.Swap(contended); was == unlocked {
+	if r.m.contend(r.task) {
 		return wait.Done, nil
 	}
 	return wait.NotYet, nil
@@ -175,10 +196,15 @@ func (m *Mutex) unlockSlow(t *sched.Task) {
 		panic("gmp: unlock of unlocked Mutex")
 	}
 	w := m.waiters.Claim()
+	m.holder.set(nil)
 	if w != nil && w.Value {
 		w.OK = true
+		m.holder.set(w.Task)
 	} else {
 		m.state.Store(unlocked)
+		if w != nil {
+			m.woken = w.Task
+		}
 	}
 	if m.object.Unlock(); w != nil {
 		t.Ready(w.Task)

@@ -18,10 +18,6 @@ type Runtime struct {
 	maxMachines int
 	ctx         context.Context
 	cancel      context.CancelCauseFunc
-
-	mu      sync.Mutex
-	groups  map[string]*Group // the open ones
-	unnamed int
 }
 
 // New starts a runtime. It uses no CPU until it has work.
@@ -42,8 +38,7 @@ func New(config Config) (*Runtime, error) {
 		s.TraceToFile(traceFile)
 	}
 	rt := &Runtime{sched: s, maxMachines: cfg.MaxMachines}
-	rt.root = &Group{rt: rt, sched: s.Root(), config: GroupConfig{Name: sched.RootName}}
-	rt.groups = map[string]*Group{sched.RootName: rt.root}
+	rt.root = newRoot(rt)
 	rt.ctx, rt.cancel = context.WithCancelCause(context.WithValue(context.Background(), sched.ContextKey{}, s))
 	return rt, nil
 }

@@ -86,7 +86,7 @@ func (s *Scope) Go(f func(context.Context) error) {
 // Submit is Go, but slows a producer down: it waits for a place under the limit,
 // and for room in the group. If it returns an error f will not run, and Wait
 // reports that too. It does not wait if it is called by one of the scope's
-// functions, or with a context that comes from one.
+// functions, or with a context that comes from one; see [Scope.SubmitOrRun].
 func (s *Scope) Submit(ctx context.Context, f func(context.Context) error) error {
 	mustHave(f != nil, "Scope.Submit")
 	ifFull := waitIfFull
@@ -94,6 +94,24 @@ func (s *Scope) Submit(ctx context.Context, f func(context.Context) error) error
 		ifFull = acceptIfFull
 	}
 	return s.add(ctx, s.newMember(f, nil), ifFull)
+}
+
+// SubmitOrRun is Submit for a producer that may be one of the scope's functions.
+// Where Submit would queue f beyond the limit, f runs at once in the caller's place,
+// and SubmitOrRun waits for it to end, or for ctx. So no functions pile up, and
+// producers that hold every place still get on. The caller must hold nothing that f
+// waits for. f's own error goes to Wait.
+func (s *Scope) SubmitOrRun(ctx context.Context, f func(context.Context) error) error {
+	mustHave(f != nil, "Scope.SubmitOrRun")
+	if !s.encloses(ctx) {
+		return s.add(ctx, s.newMember(f, nil), waitIfFull)
+	}
+	m := s.newMember(f, NewChan[struct{}](0))
+	err := s.add(ctx, m, acceptIfFull)
+	if err == nil && s.lendPlace(m) {
+		m.Value.settled.RecvContext(ctx)
+	}
+	return err
 }
 
 // Wait returns when every function has ended or been dropped. It returns the

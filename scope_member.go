@@ -158,7 +158,7 @@ func (s *Scope) runMember(m *member) {
 		if o.dropped = o.err != nil; !o.dropped {
 			o.err = m.Value.fn(s.inner)
 		}
-	}, func() { s.settle(m, o) })
+	}, func() { sched.Current().Conclude(func() { s.settle(m, o) }) })
 }
 
 // leave counts a settled member out, and passes its place on.
@@ -199,9 +199,9 @@ func (s *Scope) launchQueued(m *member) (gaveUp bool) {
 
 // lendPlace launches m, if it is still queued, over the limit: the caller has a
 // place, and is about to do nothing with it but wait for m.
-func (s *Scope) lendPlace(m *member) {
+func (s *Scope) lendPlace(m *member) (queued bool) {
 	s.object.Lock()
-	queued := m.Queued() && !m.Value.placed
+	queued = m.Queued() && !m.Value.placed
 	if queued {
 		s.members.queue.Remove(m)
 		s.members.place(m)
@@ -210,6 +210,7 @@ func (s *Scope) lendPlace(m *member) {
 	if s.object.Unlock(); queued && s.launchQueued(m) {
 		s.leave(m)
 	}
+	return queued
 }
 
 // drop ends a member that the caller owns, without running it.

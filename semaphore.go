@@ -53,24 +53,29 @@ type permits struct {
 	object  sched.Object
 	taken   int64
 	waiters wait.Queue[demand]
+
+	// For lending weight; see sched.Lock.
+	holders holderHints
+	watched bool
 }
 
 // A demand is what a waiter wants.
 type demand struct{ permits int64 }
 
 // take needs the lock.
-func (p *permits) take(n, size int64) bool {
+func (p *permits) take(t *sched.Task, n, size int64) bool {
 	if p.waiters.First() != nil || n > size-p.taken {
 		return false
 	}
 	p.taken += n
+	p.holders.add(t)
 	return true
 }
 
 func (p *permits) tryAcquire(op sched.Op, n, size int64) bool {
 	t := sched.Enter(op, &p.object)
 	p.object.Lock()
-	ok := p.take(n, size)
+	ok := p.take(t, n, size)
 	if p.object.Unlock(); !ok {
 		t.GiveUp()
 	}
@@ -84,13 +89,13 @@ func (p *permits) acquire(ctx context.Context, op sched.Op, n, size int64) error
 		return err
 	}
 	p.object.Lock()
-	ok := p.take(n, size)
+	ok := p.take(t, n, size)
 	if p.object.Unlock(); ok {
 		return nil
 	}
 	t = t.OrGuest()
 	r := spare.Of[request](&t.Spares)
-	*r = request{p, n, size}
+	*r = request{p, t, n, size}
 	_, err := wait.Until(ctx, t, op, r)
 	if r.p = nil; err != nil { // those behind it may fit
 		t.GiveUp()
@@ -108,6 +113,7 @@ func (p *permits) release(op sched.Op, n, most, size int64) bool {
 	ok := n <= p.taken && p.taken <= most
 	if ok {
 		p.taken -= n
+		p.holders.remove(t, p.taken)
 	}
 	p.grantAndUnlock(t, size)
 	return ok
@@ -118,6 +124,7 @@ func (p *permits) grantAndUnlock(t *sched.Task, size int64) {
 	for w := p.waiters.First(); w != nil && w.Value.permits <= size-p.taken; w = p.waiters.First() {
 		if p.waiters.Remove(w); w.Claim() {
 			p.taken += w.Value.permits
+			p.holders.add(w.Task)
 			woken.Push(w)
 		}
 	}
@@ -128,13 +135,14 @@ func (p *permits) grantAndUnlock(t *sched.Task, size int64) {
 // A request is a wait for permits, as a case of a select.
 type request struct {
 	p       *permits
+	task    *sched.Task
 	n, size int64
 }
 
 func (r *request) Object() *sched.Object { return &r.p.object }
 
 func (r *request) Try(*sched.Task) (wait.Verdict, *sched.Task) {
-	if r.p.take(r.n, r.size) {
+	if r.p.take(r.task, r.n, r.size) {
 		return wait.Done, nil
 	}
 	return wait.NotYet, nil
@@ -143,7 +151,9 @@ func (r *request) Try(*sched.Task) (wait.Verdict, *sched.Task) {
 func (r *request) Enqueue(slot *wait.Slot) int64 {
 	w := wait.In[demand](slot)
 	w.Value = demand{r.n}
-	r.p.waiters.Push(w)
+	if r.p.waiters.Push(w); !r.p.watched {
+		r.p.watched = watch((*watchedPermits)(r.p), r.task, r.p.holders.any())
+	}
 	return timers.Never
 }
 

@@ -11,6 +11,7 @@ import (
 type globalQueue struct {
 	mu      sharedLock
 	entries runq.Chain[entry]
+	started int // how many of them have
 	tickets ticketSource
 	sampler sampler
 	spawned uint64
@@ -19,8 +20,23 @@ type globalQueue struct {
 
 func (q *globalQueue) push(e entry) {
 	q.mu.Lock()
-	q.entries.Push(e)
+	q.add(e)
 	q.unlock()
+}
+
+// add and take need q.mu.
+func (q *globalQueue) add(e entry) {
+	if q.entries.Push(e); e.task != nil {
+		q.started++
+	}
+}
+
+func (q *globalQueue) take() entry {
+	e := q.entries.Pop()
+	if e.task != nil {
+		q.started--
+	}
+	return e
 }
 
 func (q *globalQueue) unlock() {
@@ -54,9 +70,10 @@ func (g *Group) inject(e entry, why cause, refusable bool) error {
 		tr.record(why.event(e, g, trace.Global))
 	}
 	e.stamp = q.sampler.stamp(rt, timed)
-	q.entries.Push(e)
+	q.add(e)
 	q.unlock()
 	g.wakeForWork()
+	rt.makeRoom(g)
 	return nil
 }
 
@@ -67,7 +84,7 @@ func (l *lane) spill() {
 	n := (l.len() + 1) / 2
 	l.p.traceBatch(trace.Spill, n)
 	for range n {
-		q.entries.Push(l.traceMove(l.popOldest(), trace.Global))
+		q.add(l.traceMove(l.popOldest(), trace.Global))
 	}
 	q.unlock()
 	l.counts.Spills++
@@ -93,7 +110,7 @@ func (l *lane) fetch() {
 	n := min(queued, queued/int(l.p.rt.procs.Load())+1, room, globalBatch)
 	l.p.traceBatch(trace.Fetch, n)
 	for range n {
-		l.queue.Push(l.traceMove(q.entries.Pop(), trace.Queue))
+		l.queue.Push(l.traceMove(q.take(), trace.Queue))
 	}
 	q.unlock()
 	l.size.Publish(int32(l.len()))

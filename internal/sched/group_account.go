@@ -4,26 +4,48 @@ package sched
 // between two clock reads goes to the task that makes the second, so a task that
 // shares a processor with others can be off by clockInterval each time it runs.
 func (t *Task) RunningTime() int64 {
-	t.readClock()
+	t.Settle()
 	return t.ran
 }
 
-// readClock charges the time that t has run since the last clock read.
-func (t *Task) readClock() {
+// Settle brings the accounts of t, the caller, up to date. t may be nil.
+func (t *Task) Settle() {
+	if t == nil {
+		return
+	}
 	m := t.m
-	p, now := m.p, m.rt.now()
+	p, rt, now := m.p, m.rt, m.rt.now()
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.owner == m {
-		t.credit(p.charge(now))
+	attached := p.owner == m
+	if attached {
+		t.credit(p.charge(now, t))
 		m.resetBudget() // the next reading would look too quick
+	}
+	if p.mu.Unlock(); attached {
+		return
+	}
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	if d := &m.detachment; d.task == t {
+		d.read(now, byItself)
 	}
 }
 
-func (t *Task) credit(elapsed int64) {
-	if t.ran += elapsed; t.lane.group != t.group {
-		t.borrowed += elapsed
+func (t *Task) credit(u use) {
+	if t.ran += u.ran; t.lane.group != t.group {
+		t.borrowed.ran += u.ran
+		t.borrowed.cpu += u.cpu
 	}
+}
+
+// Conclude calls f, which tells others that t, the caller, has finished its work, and does
+// not wait. It is not held up by a preemption, nor for want of a processor. t may be nil.
+func (t *Task) Conclude(f func()) {
+	if t != nil && !t.concluding {
+		t.concluding = true
+		defer func() { t.concluding = false }()
+	}
+	f()
 }
 
 // NoYield runs f without preempting t, the caller.
@@ -34,7 +56,7 @@ func (t *Task) credit(elapsed int64) {
 func (t *Task) NoYield(f func()) {
 	if !t.noYield {
 		t.noYield = true
-		if t.group.capped.Load() {
+		if t.group.inherits(func(l *Limits) bool { return l.MaxCPU > 0 }) {
 			t.runIn = t.m.rt.root
 		}
 		defer t.allowYield()
@@ -46,9 +68,9 @@ func (t *Task) allowYield() {
 	g := t.group
 	strayed := t.lane.group != g
 	if strayed {
-		t.readClock()
+		t.Settle()
 		g.rt.fair.repay(g, t.borrowed)
-		t.borrowed = 0
+		t.borrowed = use{}
 	}
 	t.noYield, t.runIn = false, g
 	if strayed || t.owesYield {
@@ -57,15 +79,44 @@ func (t *Task) allowYield() {
 	}
 }
 
-// GroupStats describes one group.
+// GroupStats describes a group and its descendants. The root group counts as having none.
 type GroupStats struct {
 	Usage
 	Blocked   int
 	Throttled int64
 }
 
+func (s *GroupStats) add(other GroupStats) {
+	s.Usage.add(other.Usage)
+	s.Blocked += other.Blocked
+	s.Throttled += other.Throttled
+}
+
+// subtract undoes add, for a group that has no tasks.
+func (s *GroupStats) subtract(other GroupStats) {
+	s.Usage.subtract(other.Usage)
+	s.Throttled -= other.Throttled
+}
+
 // Stats returns g's totals.
 func (g *Group) Stats() GroupStats {
+	g.rt.groups.mu.Lock()
+	defer g.rt.groups.mu.Unlock()
+	return g.stats()
+}
+
+// stats needs the groupSet's lock.
+func (g *Group) stats() (s GroupStats) {
+	for member := range g.subtree {
+		s.add(member.ownStats())
+		if departed := member.family.departed; departed != nil {
+			s.add(*departed)
+		}
+	}
+	return s
+}
+
+func (g *Group) ownStats() GroupStats {
 	rt := g.rt
 	s := GroupStats{Usage: g.Usage()}
 	now := rt.now()
@@ -74,9 +125,9 @@ func (g *Group) Stats() GroupStats {
 	rt.mu.Unlock()
 	rt.fair.mu.Lock()
 	defer rt.fair.mu.Unlock()
-	s.Ran += g.share.repaid
-	if s.Throttled = g.share.pausedFor; g.share.pausedAt != 0 {
-		s.Throttled += max(now-g.share.pausedAt, 0)
+	s.Ran += g.repaid
+	if s.Throttled = g.ration.pausedFor; g.paused() {
+		s.Throttled += max(now-g.ration.pausedAt, 0)
 	}
 	return s
 }

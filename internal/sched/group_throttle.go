@@ -1,25 +1,82 @@
 package sched
 
-import "github.com/gmp/gmp/internal/observe/trace"
+import (
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/timers"
+)
 
-// A capped group earns an allowance of running time at the rate of its cap, and
-// pauses when it has spent it. Pauses are short, because a paused task may hold
-// something that others want. A debt that one pause cannot repay is carried over.
+// A capped group earns an allowance of CPU time at the rate of its cap, and pauses when it
+// has spent it. Pauses are short, because a paused task may hold something that others want.
+// A debt that one pause cannot repay is carried over; see group_withhold.go.
+//
+// MaxProcs is a cap as well, of that many cores, since a task can compute without a processor.
 
-// spend needs the fair queue's lock, and a caller that is serving g.
-func (g *Group) spend(ran, now int64) {
-	s := &g.share
-	rate := s.limits.MaxCPU
-	earned := rate * float64(max(now-s.earnedAt, 0))
-	s.allowance = max(min(s.allowance+earned, rate*float64(capBurst+ran))-float64(ran), -float64(maxDebt))
-	s.earnedAt = max(now, s.earnedAt)
-	if s.allowance < 0 && s.pausedAt == 0 {
-		s.pausedAt = now
-		length := min(-s.allowance/rate+float64(minPause), float64(maxPause))
-		g.rt.tracer.Load().record(trace.Event{Kind: trace.Throttle, Aux: g.id, Arg: uint64(length)})
-		g.rt.timers.Add(&s.pause, now+int64(length))
+// A ration is a group's standing under its cap. The fair queue's lock guards it.
+type ration struct {
+	allowance  float64
+	earnedAt   int64
+	indebtedAt int64 // 0 unless the group is indebted
+	pausedAt   int64 // 0 unless it is paused
+	pausedFor  int64 // in all
+	pause      timers.Timer[expirer]
+	deposit    int64 // the CPU time that its tasks have lately used after a hand-off, or 0 if none has been
+}
+
+// rate returns the cap, in cores, or 0 for none.
+func (l *Limits) rate() float64 {
+	if procs := float64(l.MaxProcs); procs > 0 && (l.MaxCPU == 0 || procs < l.MaxCPU) {
+		return procs
+	}
+	return l.MaxCPU
+}
+
+// A spending is how CPU time was used.
+type spending uint8
+
+const (
+	withProcessor spending = iota // and so within MaxProcs, however it is counted up
+	withoutProcessor
+)
+
+func (g *Group) paused() bool { return g.ration.pausedAt != 0 }
+
+// earn brings the allowance up to date. Time that is about to be spent has earned its part too.
+func (g *Group) earn(now, spending int64) {
+	r, rate := &g.ration, g.limits.Load().rate()
+	r.allowance = min(r.allowance+rate*float64(max(now-r.earnedAt, 0)), rate*float64(capBurst+spending))
+	r.earnedAt = max(now, r.earnedAt)
+}
+
+func (g *Group) spend(cpu, now int64, how spending) {
+	r, limits := &g.ration, g.limits.Load()
+	rate := limits.rate()
+	if rate == 0 {
+		return
+	}
+	g.earn(now, max(cpu, 0))
+	due := float64(cpu)
+	if how == withProcessor && rate != limits.MaxCPU {
+		due = min(due, max(r.allowance, 0))
+	}
+	r.allowance -= due
+	g.reviewDebt(now)
+	if r.allowance < 0 && cpu > 0 {
+		g.pauseFor(g.timeToRepay(), now)
 	}
 	g.updateAtLimit()
+}
+
+func (g *Group) timeToRepay() int64 {
+	return int64(min(-g.ration.allowance/g.limits.Load().rate()+float64(minPause), float64(maxPause)))
+}
+
+// pauseFor must be followed by reseat, unless g is being served.
+func (g *Group) pauseFor(length, now int64) {
+	if r := &g.ration; !g.paused() {
+		r.pausedAt = now
+		g.rt.tracer.Load().record(trace.Event{Kind: trace.Throttle, Aux: g.id, Arg: uint64(length)})
+		g.rt.timers.Add(&r.pause, now+length)
+	}
 }
 
 func (g *Group) claim() bool     { return true }
@@ -27,46 +84,73 @@ func (g *Group) fire(m *machine) { g.resume(m.rt.now()) }
 
 // resume ends g's pause. The caller owes a wake.
 func (g *Group) resume(now int64) {
-	f, s := &g.rt.fair, &g.share
+	f, r := &g.rt.fair, &g.ration
 	f.mu.Lock()
 	defer f.unlock()
-	s.pausedFor += now - s.pausedAt
-	s.pausedAt = 0
-	if s.limits.MaxCPU > 0 {
-		s.allowance += s.limits.MaxCPU * float64(max(now-s.earnedAt, 0))
-		s.earnedAt = max(now, s.earnedAt)
-	}
-	g.updateAtLimit()
-	if s.servers == 0 {
-		f.relist(g)
-	}
+	r.pausedFor += now - r.pausedAt
+	r.pausedAt = 0
+	g.earn(now, 0)
+	g.reviewDebt(now)
+	f.reseat(g)
 }
 
-// repay counts against g's cap time that its task ran in the root group. The
+// repay counts against g's caps the time that its task ran in the root group. The
 // next charge starts the pause.
-func (f *fairQueue) repay(g *Group, ran int64) {
+func (f *fairQueue) repay(g *Group, borrowed use) {
+	root := g.rt.root
+	g.cpu.Add(borrowed.cpu)
+	root.cpu.Add(-borrowed.cpu)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	g.share.allowance -= float64(ran)
-	g.share.repaid += ran
-	g.rt.root.share.repaid -= ran
+	for a := range g.lineage {
+		if a.limits.Load().MaxCPU > 0 {
+			a.ration.allowance -= float64(borrowed.cpu)
+		}
+	}
+	g.repaid += borrowed.ran
+	root.repaid -= borrowed.ran
 }
 
-// SetLimits takes effect within a turn, given a scheduling point.
-func (g *Group) SetLimits(limits Limits) {
-	f, s := &g.rt.fair, &g.share
+// A task that has been handed off may go on to compute, and in one turn a group can start
+// hundreds before the first is billed. So under a cap each pays a deposit, of what such tasks
+// have lately used, and is refunded what it does not.
+
+// nearestCap returns g or the ancestor that has one, or nil.
+func (g *Group) nearestCap() *Group {
+	for a := range g.lineage {
+		if a.limits.Load().rate() > 0 {
+			return a
+		}
+	}
+	return nil
+}
+
+func (f *fairQueue) takeDeposit(g *Group, now int64) (deposit int64) {
+	capped := g.nearestCap()
+	if capped == nil {
+		return 0
+	}
 	f.mu.Lock()
-	recapped := limits.MaxCPU != s.limits.MaxCPU
-	s.limits = limits
-	if recapped {
-		s.allowance = 0
-		g.capped.Store(limits.MaxCPU > 0)
+	defer f.unlock()
+	if deposit = capped.ration.deposit; deposit == 0 {
+		deposit = firstDeposit
 	}
-	g.updateAtLimit()
-	wasPaused := recapped && s.pause.Remove()
-	f.unlock()
-	if wasPaused {
-		g.resume(g.rt.now())
+	f.charge(g, deposit, now, withoutProcessor)
+	f.reseat(g)
+	return deposit
+}
+
+// returnDeposit is for a task that has used the given CPU time in all.
+func (f *fairQueue) returnDeposit(g *Group, deposit, used, now int64) {
+	f.mu.Lock()
+	defer f.unlock()
+	f.charge(g, min(used-deposit, 0), now, withoutProcessor)
+	f.reseat(g)
+	if capped := g.nearestCap(); capped != nil {
+		r := &capped.ration
+		if r.deposit == 0 {
+			r.deposit = used
+		}
+		r.deposit = max(r.deposit+(used-r.deposit)/depositMemory, 1)
 	}
-	g.rt.wakeIfNeeded()
 }

@@ -4,7 +4,7 @@ package sched
 // processor's owner, or to whoever has just taken the processor from it.
 type turn struct {
 	renewed int64
-	ran     int64 // not yet charged to the group's share
+	cpu     int64 // not yet charged to the group's share
 	over    bool
 }
 
@@ -21,7 +21,7 @@ func (p *processor) beginTurn(g *Group, now int64) {
 
 // renewTurn settles up, and marks the turn over if another group is due.
 func (p *processor) renewTurn(now int64) {
-	over := !p.rt.fair.renew(p.lane.group, p.turn.ran, now)
+	over := !p.rt.fair.renew(p.lane.group, p.turn.cpu, now)
 	p.turn = turn{renewed: now, over: over}
 }
 
@@ -29,22 +29,11 @@ func (p *processor) renewTurn(now int64) {
 func (p *processor) endTurn(now int64) {
 	p.mu.Lock()
 	l := p.lane
-	p.charge(now)
+	p.charge(now, nil)
 	l.endSlice()
 	l.served.Publish(0)
 	p.lane = nil
 	p.mu.Unlock()
 	p.serving.Store(nil)
-	p.rt.fair.leave(l.group, p.turn.ran, now)
-}
-
-// charge advances p's clock, and counts the time as its group's. It needs p.mu.
-func (p *processor) charge(now int64) (elapsed int64) {
-	elapsed = max(now-p.now, 0)
-	p.now += elapsed
-	if p.lane != nil {
-		p.lane.counts.Ran += elapsed
-		p.turn.ran += elapsed
-	}
-	return elapsed
+	p.rt.fair.leave(l.group, p.turn.cpu, now)
 }

@@ -37,15 +37,26 @@ func (rt *Runtime) handOff(p *processor, t *Task, c cost, why trace.Blockage) bo
 	}
 	p.mu.Lock()
 	m, taken := p.owner, p.running == t
+	var cpu int64
 	if taken {
+		cpu = p.sample(now)
 		p.setOwner(nil)
 		p.running = nil
 		m.interrupt.Publish(raised)
 		p.lane.counts.Handoffs++
 		p.traceLocked(trace.Event{Kind: trace.Handoff, Task: t.ticket.ID(), Aux: m.id, Detail: why})
-		rt.detached.add(m, t, c == unavoidable, now)
+		rt.detached.add(m, detachment{task: t, group: t.group, pinned: c == unavoidable, since: now, gauge: gauge{last: p.gauge.last}})
 	}
 	p.mu.Unlock()
+	if taken {
+		d := &m.detachment
+		rt.fair.bill(d.group, cpu, now, withProcessor)
+		if why == trace.Overran {
+			d.follow(engine.Computing, now)
+		} else {
+			d.deposit = rt.fair.takeDeposit(d.group, now)
+		}
+	}
 	detached := len(rt.detached.machines) + rt.detached.stranded
 	rt.mu.Unlock()
 	if taken {
@@ -65,7 +76,7 @@ func Block(f func()) {
 	t := Enter(OpBlock, nil)
 	if t != nil {
 		if rt := t.m.rt; rt.cfg.Handoff {
-			t.readClock()
+			t.Settle()
 			rt.handOff(t.m.p, t, oneThread, trace.Announced)
 		}
 		defer t.Point(OpBlock)
@@ -79,6 +90,11 @@ func (t *Task) reacquire() {
 	m, g := t.m, t.runIn
 	rt := m.rt
 	rt.mu.Lock()
+	if d := &m.detachment; d.task == t { // it stops computing, and may need the place that it had under MaxProcs
+		now := rt.now()
+		d.read(now, byItself)
+		d.follow(engine.Resting, now)
+	}
 	p := rt.takeIdleProc(m.p)
 	if p != nil {
 		admitted := rt.fair.admit(g)
@@ -104,42 +120,15 @@ func (t *Task) reacquire() {
 	p.traceTick()
 	m.dispatch(t, t.entry())
 	p.mu.Unlock()
-}
-
-// A detachedSet is the machines whose processors were handed off and that are
-// still in their tasks. It is guarded by rt.mu.
-type detachedSet struct {
-	machines []*machine
-	stranded int // threads lost to tasks that ended locked to them
-
-	threads   int // at least as many as occupy threads, as of countedAt
-	countedAt int64
-}
-
-// A detachment is a machine's record in the detachedSet.
-type detachment struct {
-	place  int // 1 + its index, or 0
-	task   *Task
-	group  *Group
-	pinned bool
-	since  int64
-}
-
-func (d *detachedSet) add(m *machine, t *Task, pinned bool, now int64) {
-	d.machines = append(d.machines, m)
-	m.detachment = detachment{len(d.machines), t, t.group, pinned, now}
-	t.group.blocked++
-}
-
-func (d *detachedSet) remove(m *machine) {
-	if place := m.detachment.place; place != 0 {
-		end := len(d.machines) - 1
-		last := d.machines[end]
-		d.machines[place-1], last.detachment.place = last, place
-		d.machines[end], d.machines = nil, d.machines[:end]
-		m.detachment.group.blocked--
-		m.detachment = detachment{}
+	if g.parent != nil {
+		rt.wakeIfNeeded() // for what it may have held back
 	}
+}
+
+// blocking reports whether t, which is running, is waiting or in a system call.
+func (t *Task) blocking() bool {
+	status := t.stack.Status()
+	return status == engine.Waiting || status == engine.Syscall
 }
 
 // reserveThread reports whether one more machine may block in a system call,

@@ -34,7 +34,7 @@ func (rt *Runtime) wantsWake() bool { return rt.idleCount.Load() > 0 && rt.spinn
 // wakeForWork is Check, for a task just queued in g.
 func (g *Group) wakeForWork() {
 	g.list()
-	if g.rt.wantsWake() && !g.atLimit.Load() {
+	if g.rt.wantsWake() && !g.limited() {
 		g.rt.wake()
 	}
 }
@@ -53,10 +53,6 @@ func (rt *Runtime) wakeIfNeeded() {
 	}
 	rt.wake()
 }
-
-// hasWork reports whether an idle processor could take a task. A next slot does
-// not count: see nextslot.go.
-func (rt *Runtime) hasWork() bool { return rt.root.hasWork() || rt.fair.hasWork() }
 
 // hasWork must not miss a task that moves while it looks, so it reads the global queue
 // first. One that is fetched from there meanwhile is then seen in its lane. Whoever moves
@@ -146,7 +142,7 @@ func (m *machine) sleep() *processor {
 	if stopped {
 		return nil
 	}
-	if rt.closing.Load() {
+	if rt.closing.Load() || m.lost && rt.groups.watches.any.Load() {
 		rt.wakeMonitor() // that may have been the last task
 	}
 	m.owesWake = false

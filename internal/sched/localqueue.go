@@ -72,6 +72,18 @@ func (l *lane) push(ring *runq.Ring[entry], e entry) {
 	l.size.Publish(int32(n + 1))
 }
 
+// pushFront keeps a preempted task first in line.
+func (l *lane) pushFront(e entry) {
+	l.traceQueued(cause{kind: trace.Preempt}, e.ticket, trace.Front)
+	e.stamp = l.sampler.stamp(l.p.rt, true)
+	if l.capacity == 0 {
+		l.group.global.push(e)
+		return
+	}
+	l.queue.PushOldest(e)
+	l.size.Publish(int32(l.len()))
+}
+
 // pop returns the task to run next, from the global queue if need be.
 func (l *lane) pop() (e entry) {
 	switch {

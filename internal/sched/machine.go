@@ -31,6 +31,7 @@ type machine struct {
 
 	// What a task that switches to the base tells it.
 	base   engine.Stack
+	left   *Task // only for its gauge: it may be running elsewhere by now
 	picked entry // taken from the queue, but only the base can start it
 	lost   bool  // p is no longer ours
 
@@ -126,7 +127,7 @@ func (m *machine) acquire(p *processor, t *Task) {
 
 // own needs p.mu.
 func (m *machine) own(p *processor, t *Task) {
-	m.p, m.lost = p, false
+	m.p, m.left, m.lost = p, nil, false
 	p.setOwner(m)
 	m.clearInterrupt()
 	m.resetBudget()

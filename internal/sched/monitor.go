@@ -13,8 +13,8 @@ import (
 )
 
 // The monitor is a goroutine that does what machines cannot do for themselves:
-// it retakes the processors of blocked ones, interrupts overdue ones, retires
-// idle ones and ends the runtime.
+// it retakes the processors of blocked ones, interrupts overdue ones, bills those that read no
+// clock, looks after the holders of locks, retires idle machines and ends the runtime.
 //
 // It ticks while any processor is held. Around a blocked task it also polls, by
 // yielding: Go runs it as soon as the next task blocks, so a run of hand-offs
@@ -30,6 +30,8 @@ type monitor struct {
 	nextTrim     int64
 	retiring     chan struct{} // closed unless stacks are being retired
 	stalls       stallLog
+	cpu          cpuSampler
+	inheritance  inheritance
 }
 
 // A record is what the monitor remembers of a processor.
@@ -66,6 +68,7 @@ func (mon *monitor) run() {
 	pprof.SetGoroutineLabels(context.Background())
 	rt := mon.rt
 	stopSummaries := rt.startSummaries()
+	mon.cpu.wake(rt, rt.now())
 	for {
 		stopped := rt.closing.Load() && rt.tryStop()
 		if stopped {
@@ -78,7 +81,11 @@ func (mon *monitor) run() {
 			mon.unsure = unsureTimeout
 		}
 		clearOverdue()
+		mon.cpu.sample(rt, now)
 		polling := mon.inspect(now, true)
+		mon.preempt(now)
+		mon.inheritance.review(rt, now)
+		rt.groups.notifyIdle()
 		rt.wakeIfNeeded()
 		for tick := now + monitorTick; polling && now < tick; polling = mon.inspect(now, false) {
 			runtime.Gosched()
@@ -88,6 +95,7 @@ func (mon *monitor) run() {
 			mon.sleep(now)
 		}
 	}
+	rt.groups.notifyIdle()
 	rt.stopStep.Store(int32(AwaitingLogger))
 	stopSummaries()
 	rt.stopStep.Store(int32(AwaitingMachines))
@@ -160,7 +168,7 @@ func (mon *monitor) retake(p *processor, r *record, now int64) {
 	}
 	// With nothing waiting, the only gain is that the monitor can sleep.
 	moment, c := int64(monitorTick), oneThread
-	wanted := mon.rt.hasWork() || p.nextIsFull()
+	wanted := mon.rt.hasWork() || p.holdsWorkBack()
 	switch status {
 	case engine.Waiting:
 		c = free
@@ -192,9 +200,26 @@ func (mon *monitor) retake(p *processor, r *record, now int64) {
 	}
 }
 
-func (p *processor) nextIsFull() bool {
+// holdsWorkBack reports whether there is work that only a hand-off of p would let run: in its
+// next slot, or in a group whose place under MaxProcs it has.
+func (p *processor) holdsWorkBack() bool {
 	l := p.serving.Load()
-	return l != nil && l.nextSeq.Load()%2 != 0
+	if l == nil {
+		return false
+	}
+	return l.nextSeq.Load()%2 != 0 || l.group.limited() && (l.group.showsWork(nil) || p.rt.fair.contested())
+}
+
+// preempt makes room for work that waits behind tasks with Preempt. Timers and sockets count,
+// since only a processor can find that they are ready.
+func (mon *monitor) preempt(now int64) {
+	rt := mon.rt
+	if !rt.preemptive.Load() || rt.idleCount.Load() > 0 || rt.heldClock.Load() != nil {
+		return
+	}
+	if rt.hasWork() || rt.earliestTimer() < now+unsureTimeout || rt.hasSockets() {
+		rt.retakeOverrun(now)
+	}
 }
 
 // trim retires what has gone unused. Stacks take a while, so they are retired
@@ -227,20 +252,27 @@ func (mon *monitor) trim(now int64) {
 }
 
 // sleep waits for a tick. If no processor has been held since the last one, it
-// waits until one is, or until there is something to retire.
+// waits until one is, or until there is something to retire or to bill.
 func (mon *monitor) sleep(now int64) {
 	rt := mon.rt
 	rt.mu.Lock()
 	rt.monitorAsleep = rt.heldProcs == 0 && rt.acquisitions == mon.acquisitions
 	mon.acquisitions = rt.acquisitions
-	wait := monitorTick
+	wait, idle := monitorTick, false
 	if rt.monitorAsleep {
-		wait = timers.Never
+		wait, idle = timers.Never, len(rt.detached.machines) == 0
 		if rt.hasSurplus() || rt.groups.anyClosed.Load() {
 			wait = max(mon.nextTrim-now, retireAfter/10)
 		}
+		if interval, needed := mon.cpu.interval(rt, now); needed {
+			wait = min(wait, interval)
+		}
 	}
 	rt.mu.Unlock()
+	if idle {
+		rt.ledger.reconcile(now, 0)
+		defer func() { mon.cpu.wake(rt, rt.now()) }()
+	}
 	if wait == timers.Never {
 		<-rt.monitorWake // with no timer, so that Go can still detect a deadlock
 		return

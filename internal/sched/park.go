@@ -60,7 +60,7 @@ func (t *Task) switchTo(e entry) engine.Switch {
 func (t *Task) toBase() engine.Switch {
 	m := t.m
 	p := m.p
-	m.leaveTask()
+	m.leaveTask(t)
 	for backoff := (atomics.Backoff{}); !m.base.Asleep(); { // a retirement is moving it
 		p.mu.Unlock()
 		backoff.Wait()
@@ -73,8 +73,8 @@ func (t *Task) toBase() engine.Switch {
 
 // leaveTask comes before a switch to the base, and tells it whether it still has its
 // processor. It needs p.mu.
-func (m *machine) leaveTask() {
-	m.lost = m.p.owner != m
+func (m *machine) leaveTask(t *Task) {
+	m.left, m.lost = t, m.p.owner != m
 	if !m.lost {
 		m.p.running = nil
 	}

@@ -57,16 +57,19 @@ func (t *Task) slowPoint(op Op, on *Object) {
 		d.Point(t, op, on)
 		return
 	}
+	if t.concluding {
+		return
+	}
 	p, now := m.p, m.rt.now()
-	elapsed, ok := m.enterScheduler(now)
+	used, ok := m.enterScheduler(now, t)
 	if !ok {
 		t.reacquire()
 		return
 	}
-	t.credit(elapsed)
+	t.credit(used)
 	sliceOver, _ := m.maintain(now)
 	m.stopSpinning()
-	if sliceOver || p.turn.over || p.surplus() || t.lane.group != t.group {
+	if sliceOver || p.turn.over || p.surplus() || t.lane.group != t.group || t.group.favoursOther(t) {
 		switch {
 		case t.noYield:
 			t.owesYield = true
@@ -84,24 +87,24 @@ func (t *Task) slowPoint(op Op, on *Object) {
 
 // enterScheduler puts m's processor beyond the reach of a hand-off, by clearing
 // p.running. It fails if a hand-off has come first. It charges the time since the last
-// clock read, which it returns.
-func (m *machine) enterScheduler(now int64) (elapsed int64, ok bool) {
+// clock read, which it returns. t is the task that has been running, if any.
+func (m *machine) enterScheduler(now int64, t *Task) (used use, ok bool) {
 	p := m.p
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.owner != m {
-		return 0, false
+		return used, false
 	}
 	p.running = nil
 	m.clearInterrupt()
-	elapsed = p.charge(now)
+	used = p.charge(now, t)
 	if l := p.lane; l != nil {
 		l.served.Publish(1)
 		demoted := p.demoteStaleNext()
 		m.owesWake = m.owesWake || demoted
-		m.refillBudget(elapsed)
+		m.refillBudget(used.ran)
 	}
-	return elapsed, true
+	return used, true
 }
 
 // refillBudget chooses how many operations to allow before the next clock read, from

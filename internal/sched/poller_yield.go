@@ -33,7 +33,8 @@ func (m *machine) yieldThread(now int64) int64 {
 	if now < y.next {
 		return now
 	}
-	if !rt.cfg.PollerYield || busyProcs.Load() < rt.goMaxProcs.Load() { // an idle thread polls by itself
+	threadIsIdle := busyProcs.Load() < rt.goMaxProcs.Load() // and so polls by itself
+	if !rt.cfg.PollerYield || threadIsIdle || rt.overcommitted() {
 		y.next = now + yieldInterval
 		return now
 	}

@@ -73,10 +73,7 @@ func (t *Task) preempt(sliceOver bool) {
 		p.mu.Unlock()
 		g.inject(e, cause{}, false)
 	} else {
-		l.traceQueued(why, e.ticket, trace.Front)
-		e.stamp = l.sampler.stamp(m.rt, true)
-		l.queue.PushOldest(e)
-		l.size.Publish(int32(l.len()))
+		l.pushFront(e)
 		p.mu.Unlock()
 		g.list()
 	}

@@ -25,6 +25,8 @@ type processor struct {
 	fineReads atomics.Word // counts the clock reads that found the work fine-grained; thieves read it unlocked
 	now       int64        // the latest clock reading
 	slice     int64        // when the current time slice began
+	gauge     gauge        // of the stretch that began at now
+	clocked   int64        // brief stretches that the ledger has not been told of
 	lanes     map[*Group]*lane
 
 	// Only the owner touches these, while it is in the scheduler.

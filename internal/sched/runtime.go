@@ -39,6 +39,8 @@ type Runtime struct {
 	poller     atomics.Pointer[Poller]       // once, by the first task to wait for a socket
 	tracer     atomics.Pointer[Tracer]       // with the world stopped
 	closing    atomics.Bool                  // once, by Close
+	grouped    atomic.Bool                   // once, by the first group besides the root
+	preemptive atomic.Bool                   // once, by the first group with Preempt
 	stopStep   atomic.Int32                  // by the monitor
 
 	// The two counts that say whether to wake a machine; see idle.go. Whoever queues a
@@ -67,6 +69,9 @@ type Runtime struct {
 	_                cacheLine
 	fair             fairQueue
 	groups           groupSet
+	ledger           ledger
+	locks            watchedLocks
+	nextRoom         atomic.Int64 // see makeRoom
 	stacks           stackPool
 	timers           timers.Heap[expirer] // those that no processor set
 	yielders         netpoll.Yielders
@@ -104,8 +109,9 @@ func newRuntime(cfg Config) *Runtime {
 	}
 	rt.mu.rank, rt.fair.mu.rank, rt.stacks.mu.rank = rankRuntime, rankFair, rankStackPool
 	rt.watcher.init()
+	rt.ledger.init()
 	rt.allProcs.Store(new([]*processor))
-	rt.root = rt.newGroup(RootName, Limits{Weight: DefaultWeight})
+	rt.root = rt.newGroup(nil, RootName, Limits{Weight: DefaultWeight})
 	rt.root.listed.Store(true)
 	return rt
 }

@@ -8,14 +8,15 @@ import (
 // entry, and m's processor is between turns.
 func (m *machine) search() (e entry) {
 	p, now := m.p, m.rt.now()
-	m.enterScheduler(now)
+	m.enterScheduler(now, m.left)
+	m.left = nil
 	if p.lane != nil {
 		_, now = m.maintain(now)
 		if p.turn.over || p.surplus() {
 			p.endTurn(now)
 			m.owesWake = true // for what it leaves in the lane
 		} else {
-			e = p.pop()
+			e, _ = m.pop()
 		}
 	}
 	// A processor that is out of use seeks no work, unless it has a turn to end or
@@ -33,10 +34,20 @@ func (m *machine) search() (e entry) {
 	return e
 }
 
-func (p *processor) pop() entry {
+// pop takes the next task of the group whose turn it is, without stealing. If there is none,
+// it reports whether that is because the group withholds.
+func (m *machine) pop() (e entry, withheld bool) {
+	p := m.p
+	g := p.lane.group
+	if e = m.takeFavoured(g); e.ticket != 0 {
+		return e, false
+	}
+	if creditor := g.creditor(); creditor != nil {
+		return m.takeStarted(g, creditor), true
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.lane.pop()
+	return p.lane.pop(), false
 }
 
 // searchOnce tries each source of work: timers, sockets, the group whose turn it is, any
@@ -75,8 +86,8 @@ func (m *machine) searchOnce(now int64) (e entry) {
 // searchGroup tries the queues of the group whose turn it is: this processor's, the
 // global one, and then those of other processors.
 func (m *machine) searchGroup() entry {
-	e := m.p.pop()
-	if e.ticket == 0 {
+	e, withheld := m.pop()
+	if e.ticket == 0 && !withheld {
 		e = m.steal()
 	}
 	return e

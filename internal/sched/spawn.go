@@ -5,6 +5,9 @@ import "github.com/gmp/gmp/internal/observe/trace"
 // Spawn queues fn as a child of t, the caller, on t's processor. It returns
 // zero if the child went elsewhere.
 func (t *Task) Spawn(fn func()) Ticket {
+	if meters := t.meter.Load(); meters != nil {
+		fn = meters.inherit(fn)
+	}
 	m, l := t.m, t.lane
 	p := m.p
 	p.mu.Lock()

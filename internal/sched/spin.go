@@ -19,6 +19,9 @@ func (m *machine) spin(now int64) entry {
 	if m.polled { // the next task is likely a socket's too, and the kernel will wake m for it as soon
 		length, m.polled = 0, false
 	}
+	if rt.overcommitted() {
+		length = 0
+	}
 	giveUp := now + length
 	nextYield, pause := now+spinYield, firstPause
 	for {

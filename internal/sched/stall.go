@@ -84,7 +84,9 @@ func (rt *Runtime) logStall(s stall, suppressed int) {
 	attrs = append(attrs, slog.Int("processor", s.info.Proc), slog.Duration("held", time.Duration(s.info.For)),
 		slog.Int("suppressed", suppressed))
 	message := "gmp: stall: a task holds its processor without reaching a scheduling point"
-	if s.refused {
+	if !s.refused {
+		attrs = append(attrs, slog.String("hint", "call gmp.Checkpoint, or run it in a group with GroupConfig.Preempt"))
+	} else {
 		message = "gmp: stall: a blocked task keeps its processor because MaxMachines is reached"
 		attrs = append(attrs, slog.Int("MaxMachines", rt.cfg.MaxMachines))
 	}

@@ -7,7 +7,7 @@ import "github.com/gmp/gmp/internal/sched/histogram"
 type Counts struct {
 	Spawned, Completed, Switches                 uint64
 	Steals, Stolen, Spills, Handoffs, Migrations uint64
-	Ran                                          int64
+	Ran, CPU                                     int64
 }
 
 func (c *Counts) add(d Counts) {
@@ -20,6 +20,7 @@ func (c *Counts) add(d Counts) {
 	c.Handoffs += d.Handoffs
 	c.Migrations += d.Migrations
 	c.Ran += d.Ran
+	c.CPU += d.CPU
 }
 
 // Usage is the sum over one group, or over all of them. It is gathered a queue
@@ -43,7 +44,7 @@ func (u *Usage) add(v Usage) {
 
 // subtract undoes add, for a group that has no tasks.
 func (u *Usage) subtract(v Usage) {
-	u.Counts.add(Counts{-v.Spawned, -v.Completed, -v.Switches, -v.Steals, -v.Stolen, -v.Spills, -v.Handoffs, -v.Migrations, -v.Ran})
+	u.Counts.add(Counts{-v.Spawned, -v.Completed, -v.Switches, -v.Steals, -v.Stolen, -v.Spills, -v.Handoffs, -v.Migrations, -v.Ran, -v.CPU})
 	u.Locks -= v.Locks
 	u.LockWait -= v.LockWait
 	u.Delays.Remove(&v.Delays)
@@ -84,7 +85,7 @@ func (q *globalQueue) usage() (u Usage) {
 	return u
 }
 
-// Usage returns g's totals.
+// Usage returns the totals of g's own tasks.
 func (g *Group) Usage() (u Usage) {
 	for _, l := range g.allLanes() {
 		l.p.mu.Lock()
@@ -92,6 +93,7 @@ func (g *Group) Usage() (u Usage) {
 		l.p.mu.Unlock()
 	}
 	u.add(g.global.usage())
+	u.CPU += g.cpu.Load()
 	return u
 }
 

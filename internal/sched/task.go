@@ -41,6 +41,10 @@ type Task struct {
 	state   atomic.Int32 // only for the checks in invariants.go
 	timer   timers.Timer[expirer]
 
+	// Its account, which the monitor adds to as well.
+	meter atomic.Pointer[metering]
+	stops atomic.Uint32 // see noteStops
+
 	// For dumps and traces. The task writes these under its processor's lock, and others
 	// read them under that.
 	parkedAt int64
@@ -52,8 +56,9 @@ type Task struct {
 	live           bool // it has started and not finished
 	noYield        bool
 	owesYield      bool // it would have been preempted, but for noYield
+	concluding     bool // see Conclude
 	ran            int64
-	borrowed       int64  // the part of ran that NoYield has yet to charge to its group
+	borrowed       use    // what NoYield has yet to charge to its group
 	ranAtSlice     int64  // ran, when it last went to the back of the queue
 	preemptedAfter int64  // ran, while it is queued by preemption, and otherwise 0
 	labels         *Group // whose profiler labels the stack carries
@@ -74,6 +79,7 @@ func (t *Task) Group() *Group { return t.group }
 func (t *Task) Serve() {
 	t.stack.Arrive()
 	tasks.Set(t)
+	t.noteStops(t.stack.Look())
 	defer t.exitStack()
 	defer t.handlePanic()
 	for t.fn != nil {
@@ -82,8 +88,13 @@ func (t *Task) Serve() {
 		if t.labels != t.group || t.stack.Altered() {
 			t.resetStack()
 		}
-		fn()
-		leave := t.finish(true)
+		var leave engine.Switch
+		if t.group.parent != nil && t.group.creditor() != nil {
+			leave = t.withhold(fn)
+		} else {
+			fn()
+			leave = t.finish(true)
+		}
 		if leave != nil {
 			leave()
 			t.stack.Arrive()
@@ -131,10 +142,7 @@ func (t *Task) finish(reusable bool) engine.Switch {
 	p.mu.Lock()
 	t.complete()
 	if m.rt.kind != engine.Coroutine {
-		m.leaveTask()
-		p.mu.Unlock()
-		m.rt.stacks.live.Add(-1)
-		t.stack.Exit(&m.base)
+		t.exit()
 		return nil
 	}
 	if !reusable {
@@ -153,6 +161,15 @@ func (t *Task) finish(reusable bool) engine.Switch {
 	}
 	p.keepStack(t)
 	return t.switchTo(e)
+}
+
+// exit lets the goroutine end, where stacks are not reused. It releases p.mu.
+func (t *Task) exit() {
+	m := t.m
+	m.leaveTask(t)
+	m.p.mu.Unlock()
+	m.rt.stacks.live.Add(-1)
+	t.stack.Exit(&m.base)
 }
 
 // complete needs p.mu.

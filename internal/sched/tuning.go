@@ -128,15 +128,56 @@ const (
 	// turnLength is how long a processor serves a group before it chooses again.
 	// Measured: it bounds how long a quiet group waits.
 	turnLength = 250 * microsecond
-	// maxCredit and maxDebt bound how far a group can be behind and ahead of its
-	// share, in running time. Guessed.
+	// MaxWeight is the greatest weight.
+	MaxWeight = 1_000_000
+	// maxCredit bounds how far behind its share a group can be, in CPU time. Guessed.
 	maxCredit = 2 * millisecond
-	maxDebt   = 100 * millisecond
+	// maxShutOut is how long the others may run before a group gets a turn whatever its
+	// weight, and it is doubled at most maxStrikes times. Once in agingGap, up to agingWidth
+	// groups are looked at. See group_aging.go. Guessed.
+	maxShutOut = 100 * millisecond
+	maxStrikes = 4
+	agingGap   = 10 * millisecond
+	agingWidth = 16
 	// A group over its cap pauses until it has earned minPause of its allowance,
-	// but for no longer than maxPause. It can save up capBurst of it. Guessed.
-	minPause = 10 * millisecond
-	maxPause = 100 * millisecond
-	capBurst = 30 * millisecond
+	// but for no longer than maxPause. It can save up capBurst of it, and a debt
+	// lapses after maxArrears. Guessed.
+	minPause   = 10 * millisecond
+	maxPause   = 100 * millisecond
+	capBurst   = 30 * millisecond
+	maxArrears = 60_000 * millisecond
+	// firstDeposit is the deposit until there is experience, of which it then remembers
+	// depositMemory tasks; see takeDeposit. Guessed.
+	firstDeposit  = millisecond
+	depositMemory = 8
+	// loosePace is the CPU time that each loose task is left to have before another that may
+	// overrun is started. Borrowed: the longest that Go lets a goroutine run.
+	loosePace = 20 * millisecond
+	// inheritanceShare is how much longer than one look at the locks took the monitor waits
+	// before the next. Guessed.
+	inheritanceShare = 20
+)
+
+// CPU time.
+const (
+	// briefStretch is the longest time between clock reads that counts whole.
+	briefStretch = 2 * clockInterval
+	// The ledger reads the kernel's count every reconcileInterval, and its sums fade over
+	// ledgerMemory. Measured: many of the kernel's ticks, and few of a workload's changes.
+	reconcileInterval = 10 * millisecond
+	ledgerMemory      = 60 * millisecond
+	// A duty remembers dutyMemory looks, and leastDuty is added to it. Guessed.
+	dutyMemory = 16
+	leastDuty  = 0.02
+	// sampleWidth bounds the detached tasks that one tick looks at. Guessed.
+	sampleWidth = 256
+	// While detached tasks are quiet, the time between looks is one part in sampleBackoff of
+	// how long they have been, up to maxSampleInterval. Guessed.
+	sampleBackoff     = 16
+	maxSampleInterval = 50 * millisecond
+	// unsureBusy is how long a task counts as computing after it was last seen to, unless it
+	// is seen to wait. Guessed: longer than the collector holds one up.
+	unsureBusy = 50 * millisecond
 )
 
 // Tracing.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/bench/measure"
+	"github.com/gmp/gmp/internal/sched/cputime"
 )
 
 // A question is what the client asks of a server's process, which answers with
@@ -49,7 +50,7 @@ func (started Started) status(q question) (s status, err error) {
 	if q.Weigh {
 		s.Bytes = measure.LiveBytes()
 	}
-	s.CPU, err = measure.CPUTime()
+	s.CPU, err = cputime.Process()
 	return s, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/sched/cputime"
 )
 
 // An IdleReport says what a runtime costs once its work is done.
@@ -42,12 +43,12 @@ func watchIdle(window time.Duration) (_ *IdleReport, err error) {
 	}
 	time.Sleep(window / 10) // Spinning down is the end of the work, not idleness.
 
-	before, err := CPUTime()
+	before, err := cputime.Process()
 	if err != nil {
 		return nil, err
 	}
 	time.Sleep(window)
-	after, err := CPUTime()
+	after, err := cputime.Process()
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
-	"github.com/gmp/gmp/internal/bench/measure"
+	"github.com/gmp/gmp/internal/sched/cputime"
 )
 
 // unitSteps takes about 5 µs, so that a switch is small beside it.
@@ -129,7 +129,7 @@ type reading struct {
 func watch(window time.Duration, loads ...*load) (reading, error) {
 	time.Sleep(window / 10)
 	r := reading{rates: make([]float64, len(loads))}
-	cpuBefore, errBefore := measure.CPUTime()
+	cpuBefore, errBefore := cputime.Process()
 	start := time.Now()
 	for i, l := range loads {
 		r.rates[i] = -float64(l.units())
@@ -139,7 +139,7 @@ func watch(window time.Duration, loads ...*load) (reading, error) {
 	for i, l := range loads {
 		r.rates[i] = (r.rates[i] + float64(l.units())) / elapsed
 	}
-	cpuAfter, errAfter := measure.CPUTime()
+	cpuAfter, errAfter := cputime.Process()
 	r.cores, r.haveCores = (cpuAfter-cpuBefore).Seconds()/elapsed, errBefore == nil && errAfter == nil
 	return r, stop(loads...)
 }

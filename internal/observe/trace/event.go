@@ -85,6 +85,7 @@ const (
 	Noticed   Blockage = iota // by the monitor
 	Announced                 // by Block
 	Pinned                    // the task is locked to its thread
+	Overran                   // it did not block, but computed past its slice in a group that preempts
 )
 
 // Info describes the runtime that was traced.

@@ -173,6 +173,8 @@ func (r *replay) handOff(e trace.Event, p *processor) {
 		s.phrase = handoffAnnounced
 	case trace.Pinned:
 		s.phrase = handoffPinned
+	case trace.Overran:
+		s.phrase = handoffOverran
 	}
 	r.tell(s)
 	if t.state == running || t.state == absent {

@@ -42,6 +42,7 @@ const (
 	handoffNoticed
 	handoffAnnounced
 	handoffPinned
+	handoffOverran
 	returnsToIdle
 	returnsToGlobal
 	borrows
@@ -160,6 +161,9 @@ var sentences = [phraseCount]Text{
 	handoffPinned: {
 		"{task} is locked to {machine}'s thread, so it can wait only by handing off {proc}.",
 		"{task} 锁定在 {machine} 的线程上，只有交出 {proc} 才能等待。"},
+	handoffOverran: {
+		"{task} has overrun its slice while other work waits, so {proc} is handed off and {machine} computes on without it.",
+		"{task} 超出了时间片，而其他工作正在等待，于是 {proc} 被交出，{machine} 不带处理器继续计算。"},
 	returnsToIdle: {
 		"{task} is back from its blocking call, and {machine} finds {proc} idle and takes it.",
 		"{task} 的阻塞调用返回，{machine} 发现 {proc} 空闲并取得了它。"},
@@ -207,7 +211,7 @@ var sentences = [phraseCount]Text{
 // marks names the steps that stand out on a timeline.
 var marks = [phraseCount]string{
 	steals: "steal", stealsNext: "steal", adopts: "steal",
-	handoffNoticed: "handoff", handoffAnnounced: "handoff", handoffPinned: "handoff",
+	handoffNoticed: "handoff", handoffAnnounced: "handoff", handoffPinned: "handoff", handoffOverran: "handoff",
 	spills: "spill", throttles: "throttle", stalls: "stall", stallsAtLimit: "stall",
 	drops: "lost", dropsOutside: "lost",
 }

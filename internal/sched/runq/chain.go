@@ -61,3 +61,16 @@ func (c *Chain[T]) All(yield func(T) bool) {
 		}
 	}
 }
+
+// Delete removes the oldest item that matches, and reports whether there was one.
+func (c *Chain[T]) Delete(matches func(T) bool) bool {
+	for at := &c.first; *at != nil; at = &(*at).next {
+		if l := *at; l.Delete(matches) {
+			if c.len--; l.Len() == 0 && l.next != nil { // only the last link may be empty
+				*at = l.next
+			}
+			return true
+		}
+	}
+	return false
+}

@@ -71,3 +71,17 @@ func (r *Ring[T]) All(yield func(T) bool) {
 	for i := r.head; i != r.tail && yield(*r.slot(i)); i++ {
 	}
 }
+
+// Delete removes the oldest item that matches, and reports whether there was one.
+func (r *Ring[T]) Delete(matches func(T) bool) bool {
+	for i := r.head; i != r.tail; i++ {
+		if matches(*r.slot(i)) {
+			for ; i != r.head; i-- {
+				*r.slot(i) = *r.slot(i - 1)
+			}
+			r.PopOldest()
+			return true
+		}
+	}
+	return false
+}

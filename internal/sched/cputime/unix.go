@@ -1,14 +1,14 @@
 //go:build unix
 
-package measure
+package cputime
 
 import (
 	"syscall"
 	"time"
 )
 
-// CPUTime returns the user and system time of this process so far.
-func CPUTime() (time.Duration, error) {
+// Process returns the user and system time of this process so far.
+func Process() (time.Duration, error) {
 	var usage syscall.Rusage
 	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
 		return 0, err

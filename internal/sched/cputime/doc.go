@@ -1,0 +1,2 @@
+// Package cputime asks the kernel how much CPU time the process has used.
+package cputime

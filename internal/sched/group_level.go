@@ -1,0 +1,152 @@
+package sched
+
+import "slices"
+
+// A level is where a group's children, and its own tasks, compete for what the group
+// gets. Each has a virtual time, its CPU time divided by its weight, and the one with the
+// least goes next. The fair queue's lock guards every level and share.
+type level struct {
+	own     share    // always a candidate, and so in neither list
+	served  []*share // others may join one, if it shows work
+	waiting shareHeap
+	floor   float64 // the greatest virtual time at which a turn has begun
+	aging   aging
+}
+
+// A share is the standing, in a level, of one child or of the group's own tasks.
+type share struct {
+	vtime    float64
+	rounding float64 // what vtime has grown too large to count yet
+	weight   int
+	lent     int // a greater weight, while it holds a lock; see inherit.go
+	servers  int // processors and loose tasks, in its whole subtree
+	loose    int
+	seat     seat
+	place    int // its index in waiting
+
+	group *Group
+	level *level
+	up    *share // that of the level's group, or nil at the top
+	grievance
+}
+
+// A seat is which of a level's lists a share is in.
+type seat uint8
+
+const (
+	unseated seat = iota // it has no work, and costs nothing; or it is paused
+	served               // it has servers
+	waiting              // it has work, and none
+)
+
+func (s *share) isOwn() bool { return s == &s.level.own }
+
+func (s *share) effectiveWeight() int { return max(s.weight, s.lent) }
+
+// path yields the shares that g's own tasks are charged to, from the bottom up.
+func (g *Group) path(yield func(*share) bool) {
+	s := &g.share
+	if g.inner != nil {
+		s = &g.inner.own
+	}
+	for ; s != nil && yield(s); s = s.up {
+	}
+}
+
+func (s *share) moveTo(to seat) {
+	lv := s.level
+	switch s.seat {
+	case unseated:
+		s.arrive()
+		s.clamp()
+	case served:
+		i := slices.Index(lv.served, s)
+		lv.served = slices.Delete(lv.served, i, i+1)
+	case waiting:
+		lv.waiting.remove(s.place)
+	}
+	switch s.seat = to; to {
+	case served:
+		lv.served = append(lv.served, s)
+	case waiting:
+		lv.waiting.push(s)
+	}
+}
+
+// clamp keeps a share that was idle from taking over. It must not be waiting.
+func (s *share) clamp() {
+	s.vtime = max(s.vtime, s.level.floor-float64(maxCredit)/float64(s.effectiveWeight()))
+}
+
+func (s *share) setVirtualTime(v float64) {
+	if s.vtime = v; s.seat == waiting {
+		s.level.waiting.settle(s.place, rankedShare{v, s})
+	}
+}
+
+// beginTurn is for a share that has just been given a processor, or let keep one.
+func (s *share) beginTurn() {
+	lv := s.level
+	s.clamp()
+	if len(lv.waiting) == 0 || s.vtime <= lv.waiting[0].vtime {
+		lv.floor = max(lv.floor, s.vtime)
+	}
+	s.since = lv.aging.clock
+}
+
+func (s *share) charge(cpu int64) {
+	due := s.rounding + float64(cpu)/float64(s.effectiveWeight())
+	before := s.vtime
+	s.setVirtualTime(before + due)
+	s.rounding = due - (s.vtime - before)
+	if cpu > 0 && !s.forgiven {
+		s.level.age(cpu)
+	}
+}
+
+// A shareHeap is a 4-ary heap by virtual time. That is kept beside the pointer, so that
+// sifting past thousands of groups reads none of them.
+type shareHeap []rankedShare
+
+type rankedShare struct {
+	vtime float64
+	share *share
+}
+
+const heapArity = 4
+
+func (h *shareHeap) push(s *share) {
+	*h = append(*h, rankedShare{})
+	h.settle(len(*h)-1, rankedShare{s.vtime, s})
+}
+
+func (h *shareHeap) remove(i int) {
+	end := len(*h) - 1
+	last := (*h)[end]
+	(*h)[end], *h = rankedShare{}, (*h)[:end]
+	if i < end {
+		h.settle(i, last)
+	}
+}
+
+// settle fills the hole at i with r, moving the hole up or down to suit.
+func (h shareHeap) settle(i int, r rankedShare) {
+	fill := func(with rankedShare) { h[i], with.share.place = with, i }
+	for ; i > 0 && r.vtime < h[(i-1)/heapArity].vtime; i = (i - 1) / heapArity {
+		fill(h[(i-1)/heapArity])
+	}
+	for first := heapArity*i + 1; first < len(h); first = heapArity*i + 1 {
+		least := first
+		for child := first + 1; child < min(first+heapArity, len(h)); child++ {
+			if h[child].vtime < h[least].vtime {
+				least = child
+			}
+		}
+		if r.vtime <= h[least].vtime {
+			break
+		}
+		fill(h[least])
+		i = least
+	}
+	fill(r)
+}

@@ -1,0 +1,97 @@
+package gmp
+
+import (
+	"slices"
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/wait"
+)
+
+// What the locks tell the scheduler, so that it can lend a waiter's weight to a holder.
+
+// watch is for a lock that waiter has queued for. It reports whether some runtime will look.
+func watch(l sched.Lock, waiter, holder *sched.Task) bool {
+	for _, t := range [...]*sched.Task{holder, waiter} {
+		if t.HasGroups() {
+			t.WatchLock(l)
+			return true
+		}
+	}
+	return false
+}
+
+// A taskHint is written with no lock and no fence, so that locking stays one atomic operation.
+// A reader may find a task that has since unlocked.
+type taskHint struct{ task *sched.Task }
+
+//go:norace
+func (h *taskHint) set(t *sched.Task) {
+	if h.task != t {
+		h.task = t
+	}
+}
+
+//go:norace
+func (h *taskHint) get() *sched.Task { return h.task }
+
+// holderHints are the tasks that hold permits, oldest first, or some of them.
+type holderHints []*sched.Task
+
+// maxHolderHints bounds the search in a release.
+const maxHolderHints = 128
+
+func (h *holderHints) add(t *sched.Task) {
+	if t.HasGroups() && len(*h) < maxHolderHints {
+		*h = append(*h, t)
+	}
+}
+
+// remove allows for permits that t releases in another's name, or several at a time.
+func (h *holderHints) remove(t *sched.Task, taken int64) {
+	if len(*h) == 0 {
+		return
+	}
+	if i := slices.Index(*h, t); i >= 0 {
+		*h = slices.Delete(*h, i, i+1)
+	}
+	if excess := int64(len(*h)) - taken; excess > 0 {
+		*h = slices.Delete(*h, 0, int(excess))
+	}
+}
+
+func (h holderHints) any() *sched.Task {
+	if len(h) == 0 {
+		return nil
+	}
+	return h[0]
+}
+
+// These types keep Standoff out of the locks' own methods.
+type (
+	watchedMutex   Mutex
+	watchedPermits permits
+)
+
+func (m *watchedMutex) Standoff(s *sched.Standoff) {
+	m.object.Lock()
+	defer m.object.Unlock()
+	if m.state.Load() != unlocked {
+		s.Holders = append(s.Holders, m.holder.get())
+	}
+	s.Holders = append(s.Holders, m.woken)
+	m.watched = addWaiters(s, &m.waiters)
+}
+
+func (p *watchedPermits) Standoff(s *sched.Standoff) {
+	p.object.Lock()
+	defer p.object.Unlock()
+	s.Holders = append(s.Holders, p.holders...)
+	p.watched = addWaiters(s, &p.waiters)
+}
+
+func addWaiters[T any](s *sched.Standoff, q *wait.Queue[T]) (any bool) {
+	for w := q.First(); w != nil; w = w.Next() {
+		s.Waiters = append(s.Waiters, w.Task)
+	}
+	return q.First() != nil
+}
