@@ -60,7 +60,7 @@ func (f *fixture) woken() (n int) {
 
 // backloggedGroup returns a new group that has a task in its global queue.
 func (f *fixture) backloggedGroup(limits Limits) *Group {
-	g := f.newGroup("", limits)
+	g := f.root.newChild("", limits)
 	queueGlobally(g, 1)
 	g.list()
 	return g

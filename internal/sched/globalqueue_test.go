@@ -59,7 +59,7 @@ func TestFullLaneStillTakesFromTheGlobalQueue(t *testing.T) {
 func TestClosingRefusesOnlyNewWorkThatWasNotAccepted(t *testing.T) {
 	for name, shut := range map[string]func(*Group){"group": (*Group).Close, "runtime": func(g *Group) { g.rt.Close() }} {
 		t.Run(name, func(t *testing.T) {
-			g := newFixture(t, 1).newGroup("", Limits{Weight: 1})
+			g := newFixture(t, 1).root.newChild("", Limits{Weight: 1})
 			shut(g)
 			expect(t, "a new task", g.inject(entry{fn: doNothing}, cause{}, true), ErrClosed)
 			expect(t, "an accepted task", g.inject(entry{fn: doNothing}, cause{}, false), nil)

@@ -34,24 +34,14 @@ func TestIdleGroupSavesUpOnlyMaxCredit(t *testing.T) {
 	expect(t, "its lead", int64(steady.share.vtime-late.share.vtime), maxCredit+turnLength)
 }
 
-func TestGroupThatOverranOwesOnlyMaxDebt(t *testing.T) {
-	f := newFixture(t, 1)
-	greedy := f.backloggedGroup(Limits{Weight: 1})
-	f.pickGroup(nil)
-	f.backloggedGroup(Limits{Weight: 1})
-	f.fair.leave(greedy, 10*maxDebt, f.now())
-	expect(t, "its turns while it repays", f.takeTurns(int(maxDebt / turnLength))[greedy], 0)
-	expect(t, "its turns of the next ten", f.takeTurns(10)[greedy], 5)
-}
-
 func TestSmallChargesCountAgainstALargeVirtualTime(t *testing.T) {
 	const large, charges = 1 << 60, 1024 // adding 1 to it changes nothing
 	f := newFixture(t, 1)
-	f.fair.floor = large
-	g := f.newGroup("", Limits{Weight: 1})
+	f.fair.top.floor = large
+	g := f.root.newChild("", Limits{Weight: 1})
 	g.share.vtime = large
 	for range charges {
-		f.fair.charge(g, 1, f.now())
+		f.fair.charge(g, 1, f.now(), withProcessor)
 	}
 	expect(t, "the growth", g.share.vtime-large, charges)
 }

@@ -25,7 +25,7 @@ func (f *fixture) keeps(g *Group) bool {
 
 func TestClosedGroupIsRemovedAfterItsLastTask(t *testing.T) {
 	f := newFixture(t, 1)
-	m, g, open := f.busyMachine(), f.newGroup("", Limits{Weight: 1}), f.newGroup("", Limits{Weight: 1})
+	m, g, open := f.busyMachine(), f.root.newChild("", Limits{Weight: 1}), f.root.newChild("", Limits{Weight: 1})
 	g.Start(nil, doNothing, false)
 	g.Close()
 	expect(t, "kept while it has a task", f.keeps(g), true)
@@ -38,7 +38,7 @@ func TestClosedGroupIsRemovedAfterItsLastTask(t *testing.T) {
 
 func TestClosedGroupIsKeptForATaskThatIsInNoQueue(t *testing.T) {
 	f := newFixture(t, 1)
-	m, g := f.busyMachine(), f.newGroup("", Limits{Weight: 1})
+	m, g := f.busyMachine(), f.root.newChild("", Limits{Weight: 1})
 	g.Start(nil, doNothing, false)
 	m.searchOnce(f.now())
 	m.giveUpProcessor() // the task has parked
@@ -49,7 +49,7 @@ func TestClosedGroupIsKeptForATaskThatIsInNoQueue(t *testing.T) {
 
 func TestTimerRestoresARemovedGroupAndNothingIsCountedTwice(t *testing.T) {
 	f := newFixture(t, 1)
-	m, g := f.busyMachine(), f.newGroup("", Limits{Weight: 1})
+	m, g := f.busyMachine(), f.root.newChild("", Limits{Weight: 1})
 	g.Start(nil, doNothing, false)
 	f.finishOne(m)
 	(&Callback{Group: g, Fn: doNothing}).Arm(nil, f.now()+1)

@@ -65,11 +65,11 @@ func TestOnlyANewCapCutsAPauseShort(t *testing.T) {
 func TestTimeBorrowedFromTheRootCountsAgainstTheCap(t *testing.T) {
 	f := newFixture(t, 1)
 	g := f.halfCapped(capBurst)
-	f.fair.repay(g, millisecond)
+	f.fair.repay(g, use{ran: millisecond, cpu: millisecond})
 	expect(t, "its running time", g.Stats().Ran, millisecond)
 	expect(t, "the root's", f.root.Stats().Ran, -millisecond)
 	f.pickGroup(nil)
-	expect(t, "its turn is renewed", f.fair.renew(g, 0, f.now()), false)
+	expect(t, "its turn is renewed", f.fair.renew(g, 1, f.now()), false)
 }
 
 func TestGroupThatHasRepaidMayHaveEveryProcessorAgain(t *testing.T) {

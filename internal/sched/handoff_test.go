@@ -35,7 +35,7 @@ func TestHandoffSparesAMachineThatIsInTheScheduler(t *testing.T) {
 	f := newFixture(t, 1)
 	m := f.busyMachine()
 	task := f.running(m, 1)
-	m.enterScheduler(f.now())
+	m.enterScheduler(f.now(), nil)
 	f.handOff(m.p, task, free, trace.Noticed)
 	expect(t, "it keeps its processor", m.p.owner == m, true)
 }

@@ -31,7 +31,7 @@ func TestOnlyATaskFromTheQueueBeginsASlice(t *testing.T) {
 	p, began := f.withNext(1).p, f.now()
 	queueChildren(p.lane, 2)
 	queueLocally(p.lane, 3)
-	p.charge(f.pass(millisecond))
+	p.charge(f.pass(millisecond), nil)
 	for _, want := range []int64{began, began, f.now()} {
 		id := idOf(p.pop())
 		expect(t, fmt.Sprint("the start of the slice of task ", id), p.slice, want)

@@ -163,7 +163,7 @@ func TestMonitorFlagsATaskThatReadsNoClockForATick(t *testing.T) {
 	}
 	expect(t, "flagged at first sight", flaggedAt(f.now()), false)
 	f.pass(monitorTick)
-	task.readClock()
+	task.Settle()
 	expect(t, "flagged after a clock read", flaggedAt(f.now()), false)
 	expect(t, "flagged within a tick", flaggedAt(f.pass(monitorTick-1)), false)
 	expect(t, "flagged after a tick", flaggedAt(f.pass(1)), true)
@@ -194,7 +194,7 @@ func TestTrimRemovesClosedGroupsOnceAPeriod(t *testing.T) {
 	f := newFixture(t, 1)
 	mon := newMonitor(f.Runtime)
 	mon.trim(f.now())
-	g := f.newGroup("", Limits{Weight: 1})
+	g := f.root.newChild("", Limits{Weight: 1})
 	g.Close()
 	mon.trim(f.pass(retireAfter - 1))
 	expect(t, "removed within the period", g.removed.Load(), false)

@@ -49,11 +49,11 @@ func TestClockReadDemotesATaskThatWasNextAtTheLastOne(t *testing.T) {
 	f := newFixture(t, 1)
 	m := f.withNext(1)
 	l := m.p.lane
-	m.enterScheduler(f.now())
+	m.enterScheduler(f.now(), nil)
 	l.putNext(l.takeNext().task, 0) // it has run, and been woken again
-	m.enterScheduler(f.now())
+	m.enterScheduler(f.now(), nil)
 	expectQueue(t, l)
-	m.enterScheduler(f.now())
+	m.enterScheduler(f.now(), nil)
 	expectQueue(t, l, 1)
 	expect(t, "a wake is owed", m.owesWake, true)
 }

@@ -10,7 +10,7 @@ func (f *fixture) spendBudget(m *machine, perOp int64) (quick int) {
 	for f.pass(perOp); !m.countDown(); f.pass(perOp) {
 		quick++
 	}
-	m.enterScheduler(f.now())
+	m.enterScheduler(f.now(), nil)
 	return quick
 }
 

@@ -54,7 +54,7 @@ func TestLongYieldIsChargedToNobodyAndFollowedByAsMuchWork(t *testing.T) {
 	m, began := f.busyMachine(), f.now()
 	f.pass(took) // to the machine, this is time that passes within the call
 	expect(t, "the time when it is done", m.yieldThread(began), f.now())
-	expect(t, "the time charged", m.p.charge(f.now()), 0)
+	expect(t, "the time charged", m.p.charge(f.now(), nil).ran, 0)
 	expect(t, "the slice used", f.now()-m.p.slice, 0)
 	expect(t, "it yields sooner", m.yieldsAt(f.pass(took-1)), false)
 	expect(t, "it yields then", m.yieldsAt(f.pass(1)), true)

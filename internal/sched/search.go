@@ -45,9 +45,13 @@ func (m *machine) pop() (e entry, withheld bool) {
 	if creditor := g.creditor(); creditor != nil {
 		return m.takeStarted(g, creditor), true
 	}
+	return p.pop(), false
+}
+
+func (p *processor) pop() entry {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.lane.pop(), false
+	return p.lane.pop()
 }
 
 // searchOnce tries each source of work: timers, sockets, the group whose turn it is, any

@@ -37,7 +37,7 @@ func TestThiefFindsTheOnlyVictimWhereverItStarts(t *testing.T) {
 func TestStealLeavesNextSlotsAndOtherGroupsAlone(t *testing.T) {
 	f := newFixture(t, 2)
 	victim, thief := f.withNext(1), f.busyMachine()
-	queueLocally(victim.p.laneOf(f.newGroup("", Limits{Weight: 1})), 2)
+	queueLocally(victim.p.laneOf(f.root.newChild("", Limits{Weight: 1})), 2)
 	expect(t, "the task stolen", idOf(thief.steal()), 0)
 }
 
@@ -45,7 +45,7 @@ func TestStolenTaskBeginsASlice(t *testing.T) {
 	f := newFixture(t, 2)
 	victim, thief := f.busyMachine(), f.busyMachine()
 	queueLocally(victim.p.lane, 1)
-	thief.p.charge(f.pass(millisecond))
+	thief.p.charge(f.pass(millisecond), nil)
 	thief.steal()
 	expect(t, "the start of the slice", thief.p.slice, f.now())
 }

@@ -28,7 +28,7 @@ func TestStallReportNamesTheTaskAndShowsItsStack(t *testing.T) {
 			busyUntil(t, func() bool { return strings.Contains(log.String(), `lines`) })
 		})
 		eventually(t, "it has ended", func() bool { return rt.Stats().Completed == 1 })
-		want := `level=WARN msg="gmp: stall: .*" task=\d+ group=batch name="two\\nlines" processor=0 held=\S+s suppressed=\d+ stack=".*busyUntil.*stall_test.go.*"\n$`
+		want := `level=WARN msg="gmp: stall: .*" task=\d+ group=batch name="two\\nlines" processor=0 held=\S+s suppressed=\d+ hint=".*GroupConfig.Preempt" stack=".*busyUntil.*stall_test.go.*"\n$`
 		if !regexp.MustCompile(want).MatchString(log.String()) {
 			t.Error(log.String())
 		}
