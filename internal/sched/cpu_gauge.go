@@ -115,8 +115,7 @@ func (p *processor) cpuTime(stretch int64, t *Task) (cpu int64) {
 	rt := p.rt
 	cpu = max(stretch-p.gauge.covered, 0)
 	switch {
-	case rt.heldClock.Load() != nil:
-		return cpu
+	case rt.heldClock.Load() != nil: // it all counts
 	case stretch < briefStretch:
 		if p.clocked += cpu; p.clocked >= monitorTick {
 			rt.ledger.clocked.Add(p.clocked)

@@ -19,7 +19,9 @@ func (s *cpuSampler) sample(rt *Runtime, now int64) {
 	if now-s.sampledAt < monitorTick/2 || rt.heldClock.Load() != nil {
 		return
 	}
-	ours := s.sampleAttached(rt, now) + s.sampleDetached(rt, now)
+	var ours demand
+	s.sampleDetached(rt, now, &ours)
+	s.sampleAttached(rt, now, &ours)
 	s.estimateForeign(rt, ours, now-s.sampledAt)
 	s.sampledAt = now
 	rt.ledger.reconcile(now, reconcileInterval)
@@ -31,30 +33,39 @@ func (s *cpuSampler) wake(rt *Runtime, now int64) {
 	rt.ledger.skip(now)
 }
 
-// sampleAttached returns how many machines with processors want a core.
-func (s *cpuSampler) sampleAttached(rt *Runtime, now int64) (busy int) {
+// A demand is a count of the goroutines that have a thread, and of those that want one.
+type demand struct{ running, runnable int }
+
+func (d *demand) add(seen engine.Activity) {
+	switch seen {
+	case engine.Computing:
+		d.running++
+	case engine.Displaced, engine.Woken:
+		d.runnable++
+	}
+}
+
+func (s *cpuSampler) sampleAttached(rt *Runtime, now int64, ours *demand) {
 	for _, p := range rt.processors() {
 		var g *Group
 		var cpu int64
 		p.mu.Lock()
 		if t := p.running; t != nil {
 			g, cpu = t.group, p.sample(now)
+			ours.add(t.stack.Look().Activity)
+		} else if p.owner != nil {
+			ours.running++
 		}
-		owned, seen := p.owner != nil, p.gauge.last
+		seen := p.gauge.last
 		p.mu.Unlock()
-		if owned && seen != engine.Resting && seen != engine.Unsure {
-			busy++
-		}
 		if cpu > 0 || g != nil && seen == engine.Resting {
 			g.duty.note(seen)
 			rt.fair.bill(g, cpu, now, withProcessor)
 		}
 	}
-	return busy
 }
 
-// sampleDetached returns how many detached tasks want a core.
-func (s *cpuSampler) sampleDetached(rt *Runtime, now int64) (busy int) {
+func (s *cpuSampler) sampleDetached(rt *Runtime, now int64, ours *demand) {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	all := rt.detached.machines
@@ -66,28 +77,30 @@ func (s *cpuSampler) sampleDetached(rt *Runtime, now int64) (busy int) {
 			rt.detached.activeAt = now
 		}
 		d.follow(d.gauge.last, now)
-		if d.gauge.last == engine.Woken {
-			busy++
-		}
+		ours.add(d.gauge.last)
 	}
-	return busy + int(rt.detached.computing.Load())
 }
 
-// estimateForeign believes only in goroutines that were busy at two ticks in a row. Go wakes
-// the monitor together with others, so at one it sees too many.
-func (s *cpuSampler) estimateForeign(rt *Runtime, ours int, elapsed int64) {
+// estimateForeign counts the threads that run other goroutines. The monitor's own, which it
+// has just taken, is supposed to be like the rest. Go wakes the monitor together with other
+// goroutines, so it believes in no more than were busy at the last tick too.
+func (s *cpuSampler) estimateForeign(rt *Runtime, ours demand, elapsed int64) {
 	if !engine.Fast() { // it cannot tell which are ours
 		return
 	}
 	s.counts[0].Name, s.counts[1].Name = "/sched/goroutines/running:goroutines", "/sched/goroutines/runnable:goroutines"
 	metrics.Read(s.counts[:])
 	const monitor = 1
-	foreign := max(int(s.counts[0].Value.Uint64()+s.counts[1].Value.Uint64())-monitor-ours, 0)
-	steady := min(foreign, s.foreign)
-	if s.foreign = foreign; steady > 0 {
-		cores := float64(steady) * min(float64(rt.goMaxProcs.Load())/float64(steady+ours), 1)
-		rt.ledger.foreign.Add(int64(cores * float64(elapsed)))
+	running := max(int(s.counts[0].Value.Uint64())-monitor-ours.running, 0)
+	runnable := max(int(s.counts[1].Value.Uint64())-ours.runnable, 0)
+	cores := float64(running)
+	if others := int(rt.goMaxProcs.Load()) - monitor; others == 0 {
+		cores = float64(runnable) / float64(max(runnable+ours.runnable, 1))
+	} else if runnable+ours.runnable > 0 {
+		cores += float64(running) / float64(others)
 	}
+	rt.ledger.foreign.Add(int64(min(cores, float64(s.foreign)) * float64(elapsed)))
+	s.foreign = running + runnable
 }
 
 // interval returns how long the monitor may sleep for the sake of detached tasks alone: longer

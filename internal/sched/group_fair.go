@@ -209,7 +209,9 @@ func (f *fairQueue) bill(g *Group, cpu, now int64, how spending) {
 }
 
 func (f *fairQueue) charge(g *Group, cpu, now int64, how spending) {
+	overran := cpu >= monitorTick && g.preempts() // the monitor bills an overrun by the tick
 	for s := range g.path {
+		s.overran = s.overran || overran
 		s.charge(cpu)
 	}
 	for a := range g.lineage {

@@ -69,7 +69,6 @@ func (f *fairQueue) loosen(g *Group, now int64) {
 	g.lengthy = true
 	for s := range g.path {
 		s.loose++
-		s.overran = true
 	}
 	f.addServer(g)
 }

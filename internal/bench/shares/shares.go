@@ -58,6 +58,13 @@ func Experiments() []Experiment {
 		{"start", startDelay},
 		{"checkpoint", checkpointCost},
 		{"groups", manyGroups},
+		{"accounts", accounts},
+		{"limits", limits},
+		{"shutout", shutOut},
+		{"inversion", inversion},
+		{"tiers", tiers},
+		{"keys", keys},
+		{"overload", overload},
 	}
 }
 
@@ -93,7 +100,7 @@ func (r *Report) Tables() []measure.Table {
 		goal, verdict := "", ""
 		switch {
 		case f.Min != nil && f.Max != nil:
-			goal = fmt.Sprintf("%g to %g%s", *f.Min, *f.Max, f.Unit)
+			goal = fmt.Sprintf("%.3g to %.3g%s", *f.Min, *f.Max, f.Unit)
 		case f.Min != nil:
 			goal = fmt.Sprintf("at least %g%s", *f.Min, f.Unit)
 		case f.Max != nil:

@@ -128,3 +128,28 @@ func TestPanickingIsOnlyForAPanicThatIsNotRecovered(t *testing.T) {
 	})
 	ended.Wait()
 }
+
+func TestLookTellsComputingFromWaitingAndCountsStops(t *testing.T) {
+	needFast(t)
+	var r goroutine
+	bound, wake, ended := make(chan bool), make(chan bool), make(chan Look)
+	go func() {
+		r.bind()
+		bound <- true
+		<-wake
+		ended <- r.look()
+	}()
+	for <-bound; r.status() != Waiting; {
+		runtime.Gosched()
+	}
+	waiting := r.look()
+	close(wake)
+	if after := <-ended; waiting.Activity != Resting || after.Activity != Computing {
+		t.Errorf("got %v while it waited, and then %v", waiting, after)
+	}
+	r.bind()
+	before := r.look()
+	if runtime.Gosched(); r.look().Stops == before.Stops {
+		t.Error("a stop was not counted")
+	}
+}

@@ -64,3 +64,24 @@ func TestChainKeepsOrderAndShrinks(t *testing.T) {
 		}
 	}
 }
+
+func TestDeleteKeepsTheOrderOfTheRest(t *testing.T) {
+	var c Chain[int]
+	var want []int
+	for i := range 4 * linkSize {
+		c.Push(i)
+		if i/linkSize%2 == 0 && i%7 != 0 {
+			want = append(want, i)
+		}
+	}
+	for c.Delete(func(i int) bool { return i/linkSize%2 == 1 || i%7 == 0 }) { // empties a middle link, and the last
+	}
+	c.Push(-1)
+	var got []int
+	for c.Len() > 0 {
+		got = append(got, c.Pop())
+	}
+	if !slices.Equal(got, append(want, -1)) {
+		t.Errorf("got %v", got)
+	}
+}
