@@ -29,7 +29,9 @@
 // # Groups
 //
 // A [Group] has a weight, caps and accounts, and can limit how many jobs are active
-// or queued. A [Scope] waits for a set of functions and cancels them on an error;
+// or queued. Groups nest, and [Group.Keyed] makes one for each tenant. Set
+// [GroupConfig.Preempt] wherever jobs call libraries, which never give way.
+// A [Scope] waits for a set of functions and cancels them on an error;
 // [Async] and [Map] are built on it.
 //
 // # Environment
