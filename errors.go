@@ -3,10 +3,9 @@ package gmp
 import (
 	"errors"
 	"fmt"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/unwind"
 )
 
 var (
@@ -48,46 +47,11 @@ func (p *PanicError) Unwrap() error {
 	return err
 }
 
-// capture must be called by the deferred function that recovered v.
-func capture(v any) *PanicError {
-	if first, ok := v.(*PanicError); ok {
-		return first
-	}
-	return &PanicError{v, debug.Stack()}
-}
-
 func adaptHandler(handle func(*PanicError)) func(sched.Recovered) {
 	if handle == nil {
 		return nil
 	}
-	return func(v sched.Recovered) { handle(capture(v)) }
+	return func(v sched.Recovered) { handle(unwind.Capture[PanicError](v)) }
 }
 
-// An ending is how a function ended, kept for the task that waits for it.
-type ending struct {
-	panicked *PanicError
-	exited   bool
-}
-
-// watch calls f and then, however it ends, done. A panic stops here.
-func (e *ending) watch(f, done func()) {
-	*e = ending{exited: true}
-	defer func() {
-		if v := recover(); v != nil {
-			*e = ending{panicked: capture(v)}
-		}
-		done()
-	}()
-	f()
-	e.exited = false
-}
-
-// resume continues a panic or Goexit in the caller.
-func (e ending) resume() {
-	if e.panicked != nil {
-		panic(e.panicked)
-	}
-	if e.exited {
-		runtime.Goexit()
-	}
-}
+type ending = unwind.Ending[PanicError]

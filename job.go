@@ -107,7 +107,7 @@ func (g *Group) run(ctx context.Context, f func() error, ifFull whenFull) error 
 	j.Value.droppable, j.Value.then = true, c.ended.Close
 	j.Value.fn = func() {
 		if c.taken.CompareAndSwap(false, true) {
-			c.ending.watch(func() {
+			c.ending.Watch(func() {
 				if c.err = ctx.Err(); c.err == nil && j.Value.late {
 					c.err = g.shed(j)
 				} else if c.err == nil {
@@ -118,8 +118,8 @@ func (g *Group) run(ctx context.Context, f func() error, ifFull whenFull) error 
 	}
 	if g.holds(sched.Current()) {
 		defer func() { // f may panic in the middle of a Goexit, which then goes on
-			if c.ending.panicked != nil {
-				panic(c.ending.panicked)
+			if c.ending.Panicked != nil {
+				panic(c.ending.Panicked)
 			}
 		}()
 		j.Value.runUncounted()
@@ -137,7 +137,7 @@ func (g *Group) run(ctx context.Context, f func() error, ifFull whenFull) error 
 		}
 		c.ended.Recv()
 	}
-	c.ending.resume()
+	c.ending.Resume()
 	return c.err
 }
 

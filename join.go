@@ -4,6 +4,7 @@ import (
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/atomics"
 	"github.com/gmp/gmp/internal/sched/spare"
+	"github.com/gmp/gmp/internal/unwind"
 )
 
 // Join calls a and b and returns when both have ended. They run in parallel if a
@@ -29,8 +30,8 @@ func Join(a, b func()) {
 	var left ending
 	returned := false
 	defer func() {
-		if left.panicked != nil {
-			panic(left.panicked)
+		if left.Panicked != nil {
+			panic(left.Panicked)
 		}
 	}()
 	defer func() {
@@ -40,7 +41,7 @@ func Join(a, b func()) {
 		v := recover()
 		left = f.finish(pool)
 		if v != nil {
-			left.panicked = capture(v)
+			left.Panicked = unwind.Capture[PanicError](v)
 		}
 	}()
 	a()
@@ -52,7 +53,7 @@ func Join(a, b func()) {
 		return
 	}
 	returned = true
-	f.finish(pool).resume()
+	f.finish(pool).Resume()
 }
 
 // A fork is the second function of a Join, offered to other processors.
@@ -88,7 +89,7 @@ func (p *forkPool) put(f *fork) { f.fn, f.next, p.first = nil, p.first, f }
 
 func newFork(parent *sched.Task) *fork {
 	f := &fork{parent: parent}
-	f.run = func() { f.ending.watch(f.fn, f.end) }
+	f.run = func() { f.ending.Watch(f.fn, f.end) }
 	return f
 }
 

@@ -129,7 +129,7 @@ func (s *Scope) Wait() error {
 	race.Acquire(s)
 	s.stopWatching()
 	s.cancel(nil)
-	s.ending.resume()
+	s.ending.Resume()
 	switch {
 	case len(s.errs) == 0:
 		return s.dropErr
@@ -176,11 +176,11 @@ func (s *Scope) settle(m *member, o outcome) {
 			s.dropErr = o.err
 		}
 	case o.ending != ending{}:
-		if s.ending.panicked == nil {
+		if s.ending.Panicked == nil {
 			s.ending = o.ending
 		}
-		if cause = context.Canceled; o.ending.panicked != nil {
-			cause = o.ending.panicked
+		if cause = context.Canceled; o.ending.Panicked != nil {
+			cause = o.ending.Panicked
 		}
 	case o.err != nil:
 		if s.config.AllErrors || len(s.errs) == 0 {
@@ -239,7 +239,7 @@ func (f *Future[T]) Wait(ctx context.Context) (T, error) {
 		}
 	}
 	o := f.member.Value.outcome
-	o.ending.resume()
+	o.ending.Resume()
 	return f.value, o.err
 }
 

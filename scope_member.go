@@ -153,7 +153,7 @@ func (s *Scope) runMember(m *member) {
 		return
 	}
 	var o outcome
-	o.ending.watch(func() {
+	o.ending.Watch(func() {
 		o.err = s.ctx.Err()
 		if o.dropped = o.err != nil; !o.dropped {
 			o.err = m.Value.fn(s.inner)
@@ -252,7 +252,7 @@ func (s *Scope) apart(f func(context.Context) error) func(context.Context) error
 		}
 		var o outcome
 		succeeded := make(chan bool)
-		go o.ending.watch(func() { o.err = f(ctx) }, func() {
+		go o.ending.Watch(func() { o.err = f(ctx) }, func() {
 			ok := o.err == nil && o.ending == ending{}
 			race.Release(s)
 			race.Hide()
@@ -265,7 +265,7 @@ func (s *Scope) apart(f func(context.Context) error) func(context.Context) error
 			return nil
 		}
 		race.Acquire(s)
-		o.ending.resume()
+		o.ending.Resume()
 		return o.err
 	}
 }

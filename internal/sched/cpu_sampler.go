@@ -74,6 +74,7 @@ func (s *cpuSampler) sampleDetached(rt *Runtime, now int64, ours *demand) {
 		d := &all[s.hand].detachment
 		if ran := d.read(now, byOutsider); ran {
 			d.group.duty.note(d.gauge.last)
+			d.task.endQuota()
 			rt.detached.activeAt = now
 		}
 		d.follow(d.gauge.last, now)

@@ -146,6 +146,7 @@ func (mon *monitor) inspectOne(p *processor, r *record, now int64) {
 // The caller holds p.mu, and owes a wake.
 func (p *processor) flagOverdue() {
 	p.owner.interrupt.Publish(raised)
+	p.running.endQuota()
 	Overdue.Store(true)
 	p.lane.demoteNext()
 	p.lane.served.Publish(0)

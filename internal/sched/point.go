@@ -60,6 +60,7 @@ func (t *Task) slowPoint(op Op, on *Object) {
 	if t.concluding {
 		return
 	}
+	t.endQuota()
 	p, now := m.p, m.rt.now()
 	used, ok := m.enterScheduler(now, t)
 	if !ok {

@@ -141,3 +141,19 @@ func clearOverdue() {
 		Overdue.Store(false)
 	}
 }
+
+// A Quota is how many more steps a loop may take before it next reads the clock. The steps may
+// suddenly become slow, so the scheduler sets it to zero whenever it finds that time has passed.
+type Quota = atomics.Word
+
+// SwapQuota makes q the quota of t, the caller, and returns the one before. Either may be nil.
+func (t *Task) SwapQuota(q *Quota) *Quota {
+	t.endQuota()
+	return t.quota.Swap(q)
+}
+
+func (t *Task) endQuota() {
+	if q := t.quota.Load(); q != nil {
+		q.Publish(0)
+	}
+}

@@ -41,9 +41,10 @@ type Task struct {
 	state   atomic.Int32 // only for the checks in invariants.go
 	timer   timers.Timer[expirer]
 
-	// Its account, which the monitor adds to as well.
+	// What the monitor touches while it runs.
 	meter atomic.Pointer[metering]
 	stops atomic.Uint32 // see noteStops
+	quota atomic.Pointer[Quota]
 
 	// For dumps and traces. The task writes these under its processor's lock, and others
 	// read them under that.
