@@ -145,7 +145,11 @@ func (g *Group) Close() error {
 	}
 	t := sched.Enter(sched.OpClose, g.object)
 	g.object.Lock()
-	g = g.latest()
+	if present := g.latest(); present != g {
+		g.key.closedAs, g = present, present
+	} else if g.key.dropped {
+		g.key.closedAs = g
+	}
 	closed := g.close(nil)
 	if g.parent != nil {
 		g.parent.forget(g)
@@ -166,10 +170,10 @@ func (g *Group) Close() error {
 func (g *Group) close(closed []*Group) []*Group {
 	g.closed = true
 	g.recallApplicants()
-	for _, child := range slices.AppendSeq(g.keyed.members, maps.Values(g.named)) {
+	for _, child := range slices.AppendSeq(slices.Clip(g.keyed.members), maps.Values(g.named)) {
 		closed = child.close(closed)
 	}
-	g.named, g.keyed.members, g.keyed.byKey = nil, nil, nil
+	g.named = nil
 	return append(closed, g)
 }
 

@@ -10,9 +10,9 @@ import (
 // Keyed returns the group within g for key, such as a tenant's name. It is made on
 // first use, with g's [GroupConfig.PerKey], and dropped when it has been idle for a
 // few seconds, or sooner among thousands. Its accounts then stay in g's, and start
-// again from zero. One that owes time under its cap is not idle.
+// again from zero. One that has a timer pending, or owes time under its cap, is not idle.
 //
-// The result may be kept: it always stands for the key's present group. If g is
+// The result may be kept: until it is closed, it stands for the key's present group. If g is
 // closed, or Shutdown has begun, Keyed may return g itself, which refuses jobs as
 // the key's group would. It panics on the root group.
 func (g *Group) Keyed(key string) *Group {
@@ -46,10 +46,11 @@ type keyedSet struct {
 
 // A membership is a group's place in a keyedSet.
 type membership struct {
-	index   int
-	used    bool
-	kept    bool // by SetConfig
-	dropped bool
+	index    int
+	used     bool
+	kept     bool // by SetConfig
+	dropped  bool
+	closedAs *Group // what it stood for when it was closed, having been dropped
 }
 
 const (
@@ -95,6 +96,9 @@ func (g *Group) member(t *sched.Task, key string) *Group {
 
 // latest returns the group that g stands for or, if there is none now, g.
 func (g *Group) latest() *Group {
+	if g.key.closedAs != nil {
+		return g.key.closedAs
+	}
 	if g.key.dropped {
 		if successor := g.parent.latest().keyed.byKey[g.name]; successor != nil {
 			return successor
@@ -105,6 +109,9 @@ func (g *Group) latest() *Group {
 
 // revived is latest, but makes the group again if need be, and if it can.
 func (g *Group) revived(t *sched.Task) *Group {
+	if g.key.closedAs != nil {
+		return g.key.closedAs
+	}
 	if g.key.dropped {
 		if successor := g.parent.revived(t).member(t, g.name); successor != nil {
 			return successor
@@ -135,7 +142,7 @@ func (s *keyedSet) step() {
 	switch {
 	case g.key.used:
 		g.key.used = false
-	case !g.key.kept && g.jobs.idle() && g.sched.CloseIfIdle():
+	case (g.closed || !g.key.kept) && g.jobs.idle() && g.sched.CloseIfIdle():
 		g.key.dropped = true
 		s.remove(g)
 	}

@@ -24,7 +24,9 @@ func (g *Group) Go(f func()) error {
 // jobs that submit jobs cannot deadlock.
 func (g *Group) Submit(ctx context.Context, f func()) error {
 	mustHave(f != nil, "Submit")
-	return g.submit(ctx, newJob(f, nil), waitIfFull)
+	j := newJob(f, nil)
+	j.Value.inside = CurrentGroup()
+	return g.submit(ctx, j, waitIfFull)
 }
 
 // Run submits f and waits for it to end. If ctx is done before f has started, f
@@ -59,7 +61,6 @@ func (g *Group) submit(ctx context.Context, j *job, ifFull whenFull) error {
 	if g.isRoot() {
 		return g.startInRoot(t, j.Value.runUncounted)
 	}
-	j.Value.inside = groupOf(t)
 	return g.admit(ctx, t, j, ifFull)
 }
 
@@ -116,7 +117,8 @@ func (g *Group) run(ctx context.Context, f func() error, ifFull whenFull) error 
 			}, sched.Current().Settle)
 		}
 	}
-	if g.holds(sched.Current()) {
+	j.Value.inside, j.Value.borrows = CurrentGroup(), true
+	if g.encloses(j.Value.inside) {
 		defer func() { // f may panic in the middle of a Goexit, which then goes on
 			if c.ending.Panicked != nil {
 				panic(c.ending.Panicked)

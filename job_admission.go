@@ -40,9 +40,10 @@ type job = wait.Waiter[jobState]
 
 type jobState struct {
 	fn        func()
-	then      func() // if set, someone waits for it; follows fn once its place is free, however it ends
+	then      func() // if set, follows fn once its place is free, however it ends
 	droppable bool   // by MaxQueueDelay
 	inside    *Group // the submitter's group, if that should be let past the limits that it shares
+	borrows   bool   // the submitter's place, since it is waiting
 
 	group      *Group
 	list       *wait.Queue[jobState] // that it is in, if any
@@ -141,7 +142,7 @@ func (g *Group) admit(ctx context.Context, t *sched.Task, j *job, ifFull whenFul
 		err = ErrClosed
 	case g.rt.sched.Closing() && !g.rt.owns(t):
 		err = errShutDown
-	case full == nil || ifFull == acceptIfFull:
+	case full == nil || ifFull == acceptIfFull || ifFull == waitIfFull && g.holdsUp(j.Value.inside):
 		err = g.accept(t, j, now, false)
 	case ifFull == refuseIfFull:
 		for a := range g.lineage {
@@ -164,10 +165,11 @@ func (g *Group) admit(ctx context.Context, t *sched.Task, j *job, ifFull whenFul
 // accept fails only if Shutdown has just begun and no job is holding it up.
 func (g *Group) accept(t *sched.Task, j *job, now int64, behindOthers bool) error {
 	j.Value.accepted, j.Value.acceptedAt = true, now
-	if hasPlaces(j) {
+	full := whereNoPlace(j)
+	if full == nil {
 		return g.place(t, j, behindOthers)
 	}
-	moveJob(j, g.queueFor(j))
+	moveJob(j, queueFor(j, full))
 	g.count(1, 0, 0)
 	return nil
 }
@@ -287,7 +289,7 @@ func (g *Group) startJob() {
 // advanceAndUnlock moves jobs on as far as the limits allow, after something has changed in the
 // given groups, which share g's lock.
 func (g *Group) advanceAndUnlock(t *sched.Task, changed ...*Group) {
-	for j := g.nextToPlace(); j != nil; j = g.nextToPlace() {
+	place := func(j *job) {
 		home := j.Value.group
 		moveJob(j, nil)
 		home.count(-1, 0, 0)
@@ -295,6 +297,14 @@ func (g *Group) advanceAndUnlock(t *sched.Task, changed ...*Group) {
 		if len(changed) == 0 || changed[len(changed)-1] != home {
 			changed = append(changed, home)
 		}
+	}
+	for _, freed := range changed {
+		for j := freed.nextBorrower(); j != nil; j = freed.nextBorrower() {
+			place(j)
+		}
+	}
+	for j := g.nextToPlace(); j != nil; j = g.nextToPlace() {
+		place(j)
 	}
 	var due []*Chan[struct{}]
 	for _, home := range changed {

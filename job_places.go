@@ -17,8 +17,8 @@ type places struct {
 	pass    float64 // among its siblings
 	ranking int     // 1 + its index among its parent's contenders, or 0
 
-	// In a group with no parent: queued jobs that another job of the tree waits for. They use
-	// its place in the groups that the two share, or they could wait for each other.
+	// Queued jobs that another job in the tree waits for use its place in the groups that the two
+	// share, or they could wait for each other. These are the ones that need a place here.
 	borrowers wait.Queue[jobState]
 }
 
@@ -31,24 +31,64 @@ func (g *Group) top() *Group {
 
 func (g *Group) hasPlace() bool { return g.config.MaxActive == 0 || g.jobs.placed < g.config.MaxActive }
 
-func borrowsPlace(j *job, in *Group) bool { return j.Value.then != nil && in.encloses(j.Value.inside) }
-
-func hasPlaces(j *job) bool {
+// whereNoPlace returns the group, j's or an ancestor, in which j needs a place that there is not, or nil.
+func whereNoPlace(j *job) *Group {
 	for a := range j.Value.group.lineage {
-		if !a.hasPlace() && (a == j.Value.group || !borrowsPlace(j, a)) {
-			return false
+		if j.Value.borrows && a != j.Value.group && a.encloses(j.Value.inside) {
+			break
+		}
+		if !a.hasPlace() {
+			return a
 		}
 	}
-	return true
+	return nil
 }
 
-func (g *Group) queueFor(j *job) *wait.Queue[jobState] {
-	for a := range g.parent.lineage {
-		if a.config.MaxActive > 0 && borrowsPlace(j, a) {
-			return &g.top().jobs.borrowers
+// holdsUp reports whether a job of inner, which may be nil, could have a place that g's jobs need.
+func (g *Group) holdsUp(inner *Group) bool {
+	for a := range g.lineage {
+		if a.config.MaxActive > 0 && a.encloses(inner) {
+			return true
 		}
 	}
+	return false
+}
+
+// queueFor returns where j, which has no place in full, should wait.
+func queueFor(j *job, full *Group) *wait.Queue[jobState] {
+	g := j.Value.group
+	if j.Value.borrows && g.holdsUp(j.Value.inside) {
+		return &full.jobs.borrowers
+	}
 	return &g.jobs.queue
+}
+
+// lendPlace lets j, which may not have been submitted yet, borrow.
+func (g *Group) lendPlace(j *job) {
+	g.object.Lock()
+	j.Value.borrows = true
+	home := j.Value.group
+	if home == nil || j.Value.list != &home.jobs.queue || !home.holdsUp(j.Value.inside) {
+		g.object.Unlock()
+		return
+	}
+	moveJob(j, &home.jobs.borrowers)
+	home.contend()
+	g.advanceAndUnlock(sched.Current(), home)
+}
+
+// nextBorrower returns a job that the caller must place, now that g or an ancestor may have a place, or nil.
+func (g *Group) nextBorrower() *job {
+	for a := range g.lineage {
+		for j := a.jobs.borrowers.First(); j != nil && a.hasPlace(); j = a.jobs.borrowers.First() {
+			full := whereNoPlace(j)
+			if full == nil {
+				return j
+			}
+			moveJob(j, &full.jobs.borrowers)
+		}
+	}
+	return nil
 }
 
 func (g *Group) contends() bool {
@@ -72,11 +112,6 @@ func (g *Group) contend() {
 // nextToPlace returns a job of g's tree that the caller must place, or nil.
 func (g *Group) nextToPlace() *job {
 	g = g.top()
-	for j := g.jobs.borrowers.First(); j != nil; j = j.Next() {
-		if hasPlaces(j) {
-			return j
-		}
-	}
 	if !g.contends() {
 		return nil
 	}

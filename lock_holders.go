@@ -9,15 +9,28 @@ import (
 
 // What the locks tell the scheduler, so that it can lend a waiter's weight to a holder.
 
-// watch is for a lock that waiter has queued for. It reports whether some runtime will look.
-func watch(l sched.Lock, waiter, holder *sched.Task) bool {
-	for _, t := range [...]*sched.Task{holder, waiter} {
-		if t.HasGroups() {
-			t.WatchLock(l)
-			return true
-		}
+// A lockWatch is started while its lock has waiters. Its methods need the lock's object.
+type lockWatch struct{ watch *sched.LockWatch }
+
+// start follows the queueing of a waiter.
+func (w *lockWatch) start(l sched.Lock, waiter, holder *sched.Task) {
+	t := waiter
+	if holder.HasGroups() {
+		t = holder
 	}
-	return false
+	if t.HasGroups() && !w.watch.Started() {
+		if w.watch == nil {
+			w.watch = new(sched.LockWatch)
+		}
+		w.watch.Start(t, l)
+	}
+}
+
+// stopIf follows the removal of waiters.
+func (w *lockWatch) stopIf(none bool) {
+	if none && w.watch.Started() {
+		w.watch.Stop()
+	}
 }
 
 // A taskHint is written with no lock and no fence, so that locking stays one atomic operation.
@@ -72,26 +85,26 @@ type (
 	watchedPermits permits
 )
 
-func (m *watchedMutex) Standoff(s *sched.Standoff) {
-	m.object.Lock()
-	defer m.object.Unlock()
-	if m.state.Load() != unlocked {
-		s.Holders = append(s.Holders, m.holder.get())
+func (m *watchedMutex) Standoff(s *sched.Standoff) bool {
+	return standoff(s, &m.object, &m.waiters, func() {
+		if s.Holders = append(s.Holders, m.woken); m.state.Load() != unlocked {
+			s.Holders = append(s.Holders, m.holder.get())
+		}
+	})
+}
+
+func (p *watchedPermits) Standoff(s *sched.Standoff) bool {
+	return standoff(s, &p.object, &p.waiters, func() { s.Holders = append(s.Holders, p.holders...) })
+}
+
+func standoff[T any](s *sched.Standoff, object *sched.Object, waiters *wait.Queue[T], addHolders func()) (ok bool) {
+	if !object.TryLock() {
+		return false
 	}
-	s.Holders = append(s.Holders, m.woken)
-	m.watched = addWaiters(s, &m.waiters)
-}
-
-func (p *watchedPermits) Standoff(s *sched.Standoff) {
-	p.object.Lock()
-	defer p.object.Unlock()
-	s.Holders = append(s.Holders, p.holders...)
-	p.watched = addWaiters(s, &p.waiters)
-}
-
-func addWaiters[T any](s *sched.Standoff, q *wait.Queue[T]) (any bool) {
-	for w := q.First(); w != nil; w = w.Next() {
+	defer object.Unlock()
+	for w := waiters.First(); w != nil; w = w.Next() {
 		s.Waiters = append(s.Waiters, w.Task)
 	}
-	return q.First() != nil
+	addHolders()
+	return true
 }

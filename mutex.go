@@ -26,9 +26,9 @@ type Mutex struct {
 	waiters wait.Queue[starving]
 
 	// For lending weight; see sched.Lock.
-	holder  taskHint
-	woken   *sched.Task // to take the mutex, and it has not run since
-	watched bool
+	holder taskHint
+	woken  *sched.Task // to take the mutex, and it has not run since
+	watch  lockWatch
 }
 
 type starving bool
@@ -142,9 +142,7 @@ func (m *Mutex) queue(w *wait.Waiter[starving], again bool) {
 	} else {
 		m.waiters.Push(w)
 	}
-	if !m.watched {
-		m.watched = watch((*watchedMutex)(m), w.Task, m.holder.get())
-	}
+	m.watch.start((*watchedMutex)(m), w.Task, m.holder.get())
 }
 
 // A lockRequest is lockSlow as a case of a select.
@@ -171,7 +169,10 @@ func (r *lockRequest) Enqueue(slot *wait.Slot) int64 {
 	return timers.Never
 }
 
-func (r *lockRequest) Dequeue(slot *wait.Slot) { r.m.waiters.Remove(wait.In[starving](slot)) }
+func (r *lockRequest) Dequeue(slot *wait.Slot) {
+	r.m.waiters.Remove(wait.In[starving](slot))
+	r.m.watch.stopIf(r.m.waiters.First() == nil)
+}
 
 func (r *lockRequest) Collect(slot *wait.Slot) wait.Verdict {
 	if wait.In[starving](slot).OK {
@@ -196,6 +197,7 @@ func (m *Mutex) unlockSlow(t *sched.Task) {
 		panic("gmp: unlock of unlocked Mutex")
 	}
 	w := m.waiters.Claim()
+	m.watch.stopIf(m.waiters.First() == nil)
 	m.holder.set(nil)
 	if w != nil && w.Value {
 		w.OK = true

@@ -20,6 +20,7 @@ type members struct {
 	queue, launched    wait.Queue[memberState]
 	running            map[*sched.Task]struct{} // kept only if there is a Limit
 	placed, unfinished int
+	borrower           *member // has the one place that whoever waits for the scope can lend; see Group.lendPlace
 }
 
 type member = wait.Waiter[memberState]
@@ -28,6 +29,7 @@ type memberState struct {
 	fn       func(context.Context) error
 	job      job  // what runs it, whether as a job or as a child
 	child    bool // it was added from within the scope's group
+	meters   *sched.Metering
 	placed   bool
 	started  bool
 	outcome  outcome
@@ -55,6 +57,7 @@ func (s *Scope) newMember(f func(context.Context) error, settled *Chan[struct{}]
 func (s *Scope) add(ctx context.Context, m *member, ifFull whenFull) error {
 	t := sched.Enter(sched.OpSubmit, &s.object)
 	m.Value.child = s.config.Group == nil || s.config.Group.holds(t)
+	m.Value.job.Value.inside, m.Value.meters = groupOf(t), t.Metering()
 	all, err := &s.members, ctx.Err()
 	s.object.Lock()
 	if s.awaited && all.unfinished == 0 {
@@ -95,6 +98,9 @@ func (all *members) place(m *member) {
 	m.Value.placed = true
 	all.placed++
 	all.launched.Push(m)
+	if j := &m.Value.job.Value; all.borrower == nil && j.inside != nil && !m.Value.child {
+		all.borrower, j.borrows = m, true
+	}
 }
 
 func (s *Scope) awaitPlace(ctx context.Context, m *member) error {
@@ -156,7 +162,7 @@ func (s *Scope) runMember(m *member) {
 	o.ending.Watch(func() {
 		o.err = s.ctx.Err()
 		if o.dropped = o.err != nil; !o.dropped {
-			o.err = m.Value.fn(s.inner)
+			sched.Current().RunMetered(m.Value.meters, func() { o.err = m.Value.fn(s.inner) })
 		}
 	}, func() { sched.Current().Conclude(func() { s.settle(m, o) }) })
 }
@@ -171,6 +177,7 @@ func (s *Scope) leave(m *member) {
 		if m.Value.placed {
 			all.placed--
 		}
+		heir := all.passLoan(m)
 		if s.hasPlace() && s.ctx.Err() == nil {
 			if next = all.queue.Pop(); next != nil {
 				all.place(next)
@@ -181,10 +188,24 @@ func (s *Scope) leave(m *member) {
 		if s.object.Unlock(); last {
 			s.ended.Close()
 		}
+		if heir != nil {
+			s.config.Group.lendPlace(&heir.Value.job)
+		}
 		if m = nil; next != nil && s.launchQueued(next) {
 			m = next
 		}
 	}
+}
+
+// passLoan returns the member that is to borrow in place of one that is leaving, if any.
+func (all *members) passLoan(leaving *member) (heir *member) {
+	if all.borrower == leaving {
+		for heir = all.launched.First(); heir != nil && (heir.Value.child || heir.Value.job.Value.inside == nil); {
+			heir = heir.Next()
+		}
+		all.borrower = heir
+	}
+	return heir
 }
 
 // launchQueued is launch for a member that has waited. It may go over the group's

@@ -56,7 +56,7 @@ type permits struct {
 
 	// For lending weight; see sched.Lock.
 	holders holderHints
-	watched bool
+	watch   lockWatch
 }
 
 // A demand is what a waiter wants.
@@ -128,6 +128,7 @@ func (p *permits) grantAndUnlock(t *sched.Task, size int64) {
 			woken.Push(w)
 		}
 	}
+	p.watch.stopIf(p.waiters.First() == nil)
 	p.object.Unlock()
 	woken.ReadyAll(t)
 }
@@ -151,9 +152,8 @@ func (r *request) Try(*sched.Task) (wait.Verdict, *sched.Task) {
 func (r *request) Enqueue(slot *wait.Slot) int64 {
 	w := wait.In[demand](slot)
 	w.Value = demand{r.n}
-	if r.p.waiters.Push(w); !r.p.watched {
-		r.p.watched = watch((*watchedPermits)(r.p), r.task, r.p.holders.any())
-	}
+	r.p.waiters.Push(w)
+	r.p.watch.start((*watchedPermits)(r.p), r.task, r.p.holders.any())
 	return timers.Never
 }
 

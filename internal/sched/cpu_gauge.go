@@ -23,6 +23,8 @@ import (
 type gauge struct {
 	covered int64           // from the start of the stretch
 	last    engine.Activity // what the monitor saw then, or Unseen if it has not looked
+	billed  int64           // by the monitor
+	waited  bool            // it may have
 }
 
 type reading struct{ likely, doubtful int64 }
@@ -60,6 +62,7 @@ func (g *gauge) read(t *Task, until int64, who reader) (r reading) {
 			r.likely += span / 2
 		} else {
 			r.doubtful += span / 2
+			g.waited = true
 		}
 	}
 	return r
@@ -73,21 +76,43 @@ func (t *Task) noteStops(look engine.Look) (stopped bool) {
 	return stopped
 }
 
-// A duty is how often a group's tasks, of those that had run, were lately seen computing. It
-// says how much of their doubtful time to believe in. Only the monitor writes it.
-type duty struct{ aboveHalf atomic.Uint64 } // a float64, so that the zero value is a half
+// A duty is what a group's tasks, of those that had run, were lately seen doing. Only the monitor
+// writes it.
+type duty struct {
+	busy   average // less a half, which is what it starts at
+	unsure average
+}
 
-func (d *duty) load() float64 { return math.Float64frombits(d.aboveHalf.Load()) + 0.5 }
+type average struct{ bits atomic.Uint64 }
+
+func (a *average) load() float64 { return math.Float64frombits(a.bits.Load()) }
+
+func (a *average) add(sample float64) {
+	old := a.load()
+	a.bits.Store(math.Float64bits(old + (sample-old)/dutyMemory))
+}
+
+// belief returns how much of the group's doubtful time is likely to be CPU time.
+func (d *duty) belief() float64 { return 0.5 + d.busy.load() + leastDuty }
 
 func (d *duty) note(seen engine.Activity) {
-	sample := 0.5
-	if seen.Busy() {
-		sample = 1
-	} else if seen == engine.Resting || seen == engine.Woken {
-		sample = 0
+	var busy, unsure float64
+	switch {
+	case seen.Busy():
+		busy = 0.5
+	case seen == engine.Resting || seen == engine.Woken:
+		busy = -0.5
+	default:
+		unsure = 1
 	}
-	old := d.load()
-	d.aboveHalf.Store(math.Float64bits(old + (sample-old)/dutyMemory - 0.5))
+	d.busy.add(busy)
+	d.unsure.add(unsure)
+}
+
+// discount is for a stretch that the monitor has not seen. Go does not count a system call as a stop.
+func (d *duty) discount(r reading) reading {
+	calls := int64(float64(r.likely) * d.unsure.load())
+	return reading{r.likely - calls, r.doubtful + calls}
 }
 
 // use is what a task has had.
@@ -105,7 +130,9 @@ func (p *processor) charge(now int64, t *Task) (u use) {
 		u.cpu = p.cpuTime(u.ran, t)
 		l.counts.Ran += u.ran
 		l.counts.CPU += u.cpu
-		p.turn.cpu += u.cpu
+		if p.turn.cpu += u.cpu; p.gauge.waited {
+			p.turn.idle += max(u.ran-u.cpu-p.gauge.billed, 0)
+		}
 	}
 	p.gauge = gauge{}
 	return u
@@ -127,7 +154,8 @@ func (p *processor) cpuTime(stretch int64, t *Task) (cpu int64) {
 	case t == nil:
 		cpu = rt.ledger.price(reading{likely: cpu}, p.lane.group, p.now)
 	default:
-		cpu = rt.ledger.price(p.gauge.read(t, stretch, byItself), p.lane.group, p.now)
+		g := p.lane.group
+		cpu = rt.ledger.price(g.duty.discount(p.gauge.read(t, stretch, byItself)), g, p.now)
 	}
 	if t != nil {
 		t.meter.Load().add(cpu)
@@ -142,7 +170,9 @@ func (p *processor) sample(now int64) (cpu int64) {
 	if now-p.now < briefStretch || p.rt.heldClock.Load() != nil {
 		return 0
 	}
-	return t.bill(t.group, p.gauge.read(t, now-p.now, byOutsider), now)
+	cpu = t.bill(t.group, p.gauge.read(t, now-p.now, byOutsider), now)
+	p.gauge.billed += cpu
+	return cpu
 }
 
 // bill counts a reading of t, which is in g, outside any lane.

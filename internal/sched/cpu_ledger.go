@@ -15,13 +15,14 @@ import (
 //
 // Anyone may use it, with any lock held.
 type ledger struct {
-	clocked, likely, doubtful, foreign atomic.Int64 // since the last reconciliation
-	scale, fill                        atomic.Uint64
+	// Since the last reconciliation. See estimateForeign for the last two.
+	clocked, likely, doubtful, foreign, glimpsed atomic.Int64
+	scale, fill                                  atomic.Uint64
 
 	reconciledAt atomic.Int64
 	reconciling  atomic.Bool // a lock for the rest, which nobody waits for
 	process      int64
-	recent       struct{ unexplained, likely, doubtful, foreign float64 } // sums that fade
+	recent       struct{ unexplained, likely, doubtful, foreign, glimpsed float64 } // sums that fade
 }
 
 func (l *ledger) init() {
@@ -35,7 +36,7 @@ func (l *ledger) price(r reading, g *Group, now int64) (cpu int64) {
 		cpu = int64(float64(r.likely) * math.Float64frombits(l.scale.Load()))
 	}
 	if r.doubtful > 0 {
-		believed := float64(r.doubtful) * (g.duty.load() + leastDuty)
+		believed := float64(r.doubtful) * g.duty.belief()
 		l.doubtful.Add(int64(believed))
 		if r.doubtful > timeSlice { // too much to price by what went before it
 			l.reconcile(now, monitorTick/10)
@@ -63,10 +64,11 @@ func (l *ledger) setPrices(used, elapsed int64) {
 	r.likely = r.likely*kept + float64(l.likely.Swap(0))
 	r.doubtful = r.doubtful*kept + float64(l.doubtful.Swap(0))
 	r.foreign = r.foreign*kept + float64(l.foreign.Swap(0))
+	r.glimpsed = r.glimpsed*kept + float64(l.glimpsed.Swap(0))
 	seen := r.likely + r.foreign
 	// The kernel's count lags by a tick of its own, so a little is taken on trust.
 	l.scale.Store(math.Float64bits(min((max(r.unexplained, 0)+float64(timeSlice))/(seen+float64(timeSlice)), 1)))
-	l.fill.Store(math.Float64bits(max(r.unexplained-seen, 0) / (r.doubtful + float64(briefStretch))))
+	l.fill.Store(math.Float64bits(min(max(r.unexplained-seen-r.glimpsed, 0)/(r.doubtful+float64(briefStretch)), maxFill)))
 }
 
 // skip leaves out what the process has used since the last reconciliation, when the runtime was idle.

@@ -58,7 +58,7 @@ func (s *cpuSampler) sampleAttached(rt *Runtime, now int64, ours *demand) {
 		}
 		seen := p.gauge.last
 		p.mu.Unlock()
-		if cpu > 0 || g != nil && seen == engine.Resting {
+		if cpu > 0 || g != nil && (seen == engine.Resting || seen == engine.Unsure) {
 			g.duty.note(seen)
 			rt.fair.bill(g, cpu, now, withProcessor)
 		}
@@ -78,13 +78,17 @@ func (s *cpuSampler) sampleDetached(rt *Runtime, now int64, ours *demand) {
 			rt.detached.activeAt = now
 		}
 		d.follow(d.gauge.last, now)
+		if d.deposit > 0 && now-d.since >= minPause {
+			d.returnDeposit(now)
+		}
 		ours.add(d.gauge.last)
 	}
 }
 
 // estimateForeign counts the threads that run other goroutines. The monitor's own, which it
 // has just taken, is supposed to be like the rest. Go wakes the monitor together with other
-// goroutines, so it believes in no more than were busy at the last tick too.
+// goroutines, so it is sure of no more than were busy at the last tick too. The rest it has only
+// glimpsed, which is enough to keep their time from being put down to doubtful time.
 func (s *cpuSampler) estimateForeign(rt *Runtime, ours demand, elapsed int64) {
 	if !engine.Fast() { // it cannot tell which are ours
 		return
@@ -100,7 +104,9 @@ func (s *cpuSampler) estimateForeign(rt *Runtime, ours demand, elapsed int64) {
 	} else if runnable+ours.runnable > 0 {
 		cores += float64(running) / float64(others)
 	}
-	rt.ledger.foreign.Add(int64(min(cores, float64(s.foreign)) * float64(elapsed)))
+	steady := min(cores, float64(s.foreign))
+	rt.ledger.foreign.Add(int64(steady * float64(elapsed)))
+	rt.ledger.glimpsed.Add(int64((cores - steady) * float64(elapsed)))
 	s.foreign = running + runnable
 }
 
@@ -109,6 +115,6 @@ func (s *cpuSampler) estimateForeign(rt *Runtime, ours demand, elapsed int64) {
 // keep, so in the end it need not wake at all, and Go can detect a deadlock.
 func (s *cpuSampler) interval(rt *Runtime, now int64) (wait int64, needed bool) {
 	detached, quiet := len(rt.detached.machines), now-rt.detached.activeAt
-	needed = detached > rt.root.blocked || detached > 0 && quiet < retireAfter
+	needed = detached > int(rt.root.blocked.Load()) || detached > 0 && quiet < retireAfter
 	return min(max(quiet/sampleBackoff, monitorTick), maxSampleInterval), needed && rt.heldClock.Load() == nil
 }

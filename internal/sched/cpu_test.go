@@ -43,3 +43,12 @@ func TestLedgerPricesAddUpToWhatTheProcessUsed(t *testing.T) {
 		expect(t, name, int64(math.Round(float64(l.price(r, g, 0))/float64(second))), c.want)
 	}
 }
+
+func TestWaitingWithAProcessorCountsAgainstTheShareAlone(t *testing.T) {
+	f := newFixture(t, 1)
+	g := f.backloggedGroup(Limits{Weight: 1, MaxCPU: 0.001})
+	m := f.overrunning(g, monitorTick)
+	m.p.gauge = gauge{covered: monitorTick, waited: true}
+	m.p.endTurn(f.now())
+	expect(t, "its virtual time, CPU time and pause", [...]int64{int64(g.share.vtime), g.Stats().CPU, g.ration.pausedAt}, [...]int64{monitorTick, 0, 0})
+}

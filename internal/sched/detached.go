@@ -29,6 +29,7 @@ type detachment struct {
 	gauge     gauge
 	used      int64 // CPU time
 	deposit   int64 // see takeDeposit
+	capped    bool  // it paid one
 	busyAt    int64 // when it was last seen computing
 	computing bool
 	loose     bool
@@ -38,7 +39,7 @@ func (s *detachedSet) add(m *machine, d detachment) {
 	s.machines = append(s.machines, m)
 	d.place, s.activeAt = len(s.machines), d.since
 	m.detachment = d
-	d.group.blocked++
+	d.group.blocked.Add(1)
 }
 
 // remove closes m's account, if it is detached. The caller owes a wake.
@@ -50,15 +51,20 @@ func (s *detachedSet) remove(m *machine) {
 	now := m.rt.now()
 	d.read(now, byItself)
 	d.follow(engine.Resting, now)
-	if d.deposit > 0 {
-		m.rt.fair.returnDeposit(d.group, d.deposit, d.used, now)
+	if d.capped {
+		d.returnDeposit(now)
 	}
 	end := len(s.machines) - 1
 	last := s.machines[end]
 	s.machines[d.place-1], last.detachment.place = last, d.place
 	s.machines[end], s.machines = nil, s.machines[:end]
-	d.group.blocked--
+	d.group.blocked.Add(-1)
 	*d = detachment{}
+}
+
+func (d *detachment) returnDeposit(now int64) {
+	d.group.rt.fair.returnDeposit(d.group, d.deposit, d.used, now)
+	d.deposit = 0
 }
 
 // read bills the task up to now, and reports whether it had run.

@@ -33,14 +33,17 @@ type Group struct {
 	labels  context.Context
 
 	// Seldom written. Anyone reads them, with no lock.
-	lanes    atomics.Pointer[[]*lane] // replaced, never changed
-	listed   atomics.Bool             // the fair queue knows that it may have work
-	atLimit  atomics.Bool             // it may not have another processor now
-	closed   atomics.Bool
-	removed  atomics.Bool            // from the runtime's groupSet, under whose lock it is written
-	limits   atomic.Pointer[Limits]  // written under the fair queue's lock
-	indebted atomic.Bool             // likewise; see group_withhold.go
-	favoured atomic.Pointer[[]*Task] // see inherit.go
+	lanes      atomics.Pointer[[]*lane] // replaced, never changed
+	listed     atomics.Bool             // the fair queue knows that it may have work
+	atLimit    atomics.Bool             // it may not have another processor now
+	closed     atomics.Bool
+	removed    atomics.Bool            // from the runtime's groupSet, under whose lock it is written
+	limits     atomic.Pointer[Limits]  // written under the fair queue's lock
+	indebted   atomic.Bool             // likewise; see group_withhold.go
+	favoured   atomic.Pointer[[]*Task] // see inherit.go
+	favourFrom atomic.Int64
+	unyielding atomic.Int32 // tasks within NoYield, in its subtree, if it has a cap
+	armed      atomic.Int32 // its Callbacks, if it is nested
 
 	_      cacheLine
 	global globalQueue
@@ -54,7 +57,7 @@ type Group struct {
 	repaid  int64 // running time that was counted as the root group's
 
 	family  family       // under the groupSet's lock
-	blocked int          // its tasks in the detachedSet; under rt.mu
+	blocked atomic.Int32 // its tasks in the detachedSet
 	cpu     atomic.Int64 // CPU time that no lane has counted
 	duty    duty
 }

@@ -52,16 +52,27 @@ func (t *Task) Conclude(f func()) {
 //
 // If f parks or blocks, it must not then sit out a pause of its group. So while
 // it lasts, a capped group's task is queued in the root group, and its own group
-// is charged for that time afterwards.
+// is charged for that time afterwards. A group that has only MaxProcs must still count the
+// task, and so begins no pause meanwhile. Neither withholds what f may be waiting for.
 func (t *Task) NoYield(f func()) {
 	if !t.noYield {
 		t.noYield = true
-		if t.group.inherits(func(l *Limits) bool { return l.MaxCPU > 0 }) {
-			t.runIn = t.m.rt.root
+		if g := t.group; g.nearestCap() != nil {
+			g.countUnyielding(1)
+			defer g.countUnyielding(-1)
+			if g.inherits(func(l *Limits) bool { return l.MaxCPU > 0 }) || g.rt.fair.anyPaused(g) {
+				t.runIn = g.rt.root
+			}
 		}
 		defer t.allowYield()
 	}
 	f()
+}
+
+func (g *Group) countUnyielding(n int32) {
+	for a := range g.lineage {
+		a.unyielding.Add(n)
+	}
 }
 
 func (t *Task) allowYield() {
@@ -101,28 +112,38 @@ func (s *GroupStats) subtract(other GroupStats) {
 // Stats returns g's totals.
 func (g *Group) Stats() GroupStats {
 	g.rt.groups.mu.Lock()
-	defer g.rt.groups.mu.Unlock()
-	return g.stats()
+	members := g.members()
+	g.rt.groups.mu.Unlock()
+	return members.sum()
 }
 
-// stats needs the groupSet's lock.
-func (g *Group) stats() (s GroupStats) {
+// A membership is a subtree at one instant. Summing thousands takes too long to hold the lock for.
+type membership struct {
+	live     []*Group
+	departed GroupStats
+}
+
+// members needs the groupSet's lock.
+func (g *Group) members() (m membership) {
 	for member := range g.subtree {
-		s.add(member.ownStats())
+		m.live = append(m.live, member)
 		if departed := member.family.departed; departed != nil {
-			s.add(*departed)
+			m.departed.add(*departed)
 		}
 	}
-	return s
+	return m
+}
+
+func (m membership) sum() GroupStats {
+	for _, g := range m.live {
+		m.departed.add(g.ownStats())
+	}
+	return m.departed
 }
 
 func (g *Group) ownStats() GroupStats {
 	rt := g.rt
-	s := GroupStats{Usage: g.Usage()}
-	now := rt.now()
-	rt.mu.Lock()
-	s.Blocked = g.blocked
-	rt.mu.Unlock()
+	s, now := GroupStats{Usage: g.Usage(), Blocked: int(g.blocked.Load())}, rt.now()
 	rt.fair.mu.Lock()
 	defer rt.fair.mu.Unlock()
 	s.Ran += g.repaid

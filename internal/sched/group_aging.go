@@ -37,7 +37,7 @@ func (lv *level) age(cpu int64) {
 		return
 	}
 	a.next = a.clock + agingGap
-	shares := 1 + len(lv.served) + len(lv.waiting)
+	shares := 1 + len(lv.served) + lv.waiting.len()
 	for range min(shares, agingWidth) {
 		a.hand = (a.hand + 1) % shares
 		if s := lv.shareAt(a.hand); s.shutOut() {
@@ -49,10 +49,10 @@ func (lv *level) age(cpu int64) {
 
 func (lv *level) shareAt(i int) *share {
 	switch {
-	case i < len(lv.waiting):
-		return lv.waiting[i].share
-	case i < len(lv.waiting)+len(lv.served):
-		return lv.served[i-len(lv.waiting)]
+	case i < lv.waiting.len():
+		return lv.waiting.at(i)
+	case i < lv.waiting.len()+len(lv.served):
+		return lv.served[i-lv.waiting.len()]
 	}
 	return &lv.own
 }

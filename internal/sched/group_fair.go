@@ -22,7 +22,7 @@ type fairQueue struct {
 
 func (f *fairQueue) unlock() {
 	f.backlog.Publish(int32(f.waiting))
-	if n := int32(len(f.top.served) + len(f.top.waiting)); f.active.Load() != n {
+	if n := int32(len(f.top.served) + f.top.waiting.len()); f.active.Load() != n {
 		f.active.Store(n)
 	}
 	f.mu.Unlock()
@@ -88,13 +88,13 @@ func (f *fairQueue) reseat(g *Group) {
 		switch {
 		case s.servers > 0:
 			to = served
-		case !a.paused() && (a.listed.Load() || a.inner != nil && len(a.inner.waiting) > 0):
+		case !a.paused() && (a.listed.Load() || a.inner != nil && a.inner.waiting.len() > 0):
 			to = waiting
 		}
 		if to != s.seat {
-			f.waiting -= len(s.level.waiting)
+			f.waiting -= s.level.waiting.len()
 			s.moveTo(to)
-			f.waiting += len(s.level.waiting)
+			f.waiting += s.level.waiting.len()
 		}
 		a.updateAtLimit()
 	}
@@ -206,6 +206,19 @@ func (f *fairQueue) bill(g *Group, cpu, now int64, how spending) {
 	defer f.unlock()
 	f.charge(g, cpu, now, how)
 	f.reseat(g)
+}
+
+// chargeIdle counts against g's share, and not its caps, time for which it has kept a processor
+// from others without computing.
+func (f *fairQueue) chargeIdle(g *Group, idle int64) {
+	if idle == 0 || f.active.Load() == 0 {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for s := range g.path {
+		s.charge(idle)
+	}
 }
 
 func (f *fairQueue) charge(g *Group, cpu, now int64, how spending) {

@@ -8,7 +8,7 @@ import "slices"
 type level struct {
 	own     share    // always a candidate, and so in neither list
 	served  []*share // others may join one, if it shows work
-	waiting shareHeap
+	waiting waitingShares
 	floor   float64 // the greatest virtual time at which a turn has begun
 	aging   aging
 }
@@ -22,7 +22,8 @@ type share struct {
 	servers  int // processors and loose tasks, in its whole subtree
 	loose    int
 	seat     seat
-	place    int // its index in waiting
+	heap     *shareHeap // that it is waiting in
+	place    int        // its index there
 
 	group *Group
 	level *level
@@ -63,13 +64,16 @@ func (s *share) moveTo(to seat) {
 		i := slices.Index(lv.served, s)
 		lv.served = slices.Delete(lv.served, i, i+1)
 	case waiting:
-		lv.waiting.remove(s.place)
+		s.heap.remove(s.place)
 	}
 	switch s.seat = to; to {
 	case served:
 		lv.served = append(lv.served, s)
 	case waiting:
-		lv.waiting.push(s)
+		if s.heap = &lv.waiting.brief; s.group.lengthy && s.group.inner == nil {
+			s.heap = &lv.waiting.lengthy
+		}
+		s.heap.push(s)
 	}
 }
 
@@ -80,7 +84,7 @@ func (s *share) clamp() {
 
 func (s *share) setVirtualTime(v float64) {
 	if s.vtime = v; s.seat == waiting {
-		s.level.waiting.settle(s.place, rankedShare{v, s})
+		s.heap.settle(s.place, rankedShare{v, s})
 	}
 }
 
@@ -88,65 +92,21 @@ func (s *share) setVirtualTime(v float64) {
 func (s *share) beginTurn() {
 	lv := s.level
 	s.clamp()
-	if len(lv.waiting) == 0 || s.vtime <= lv.waiting[0].vtime {
+	if s.vtime <= min(lv.waiting.brief.least(), lv.waiting.lengthy.least()) {
 		lv.floor = max(lv.floor, s.vtime)
 	}
 	s.since = lv.aging.clock
 }
 
 func (s *share) charge(cpu int64) {
+	if s.loose > 0 { // it begins no turn
+		s.clamp()
+	}
 	due := s.rounding + float64(cpu)/float64(s.effectiveWeight())
 	before := s.vtime
 	s.setVirtualTime(before + due)
 	s.rounding = due - (s.vtime - before)
-	if cpu > 0 && !s.forgiven {
+	if cpu > 0 && (!s.forgiven || s.loose > 0) {
 		s.level.age(cpu)
 	}
-}
-
-// A shareHeap is a 4-ary heap by virtual time. That is kept beside the pointer, so that
-// sifting past thousands of groups reads none of them.
-type shareHeap []rankedShare
-
-type rankedShare struct {
-	vtime float64
-	share *share
-}
-
-const heapArity = 4
-
-func (h *shareHeap) push(s *share) {
-	*h = append(*h, rankedShare{})
-	h.settle(len(*h)-1, rankedShare{s.vtime, s})
-}
-
-func (h *shareHeap) remove(i int) {
-	end := len(*h) - 1
-	last := (*h)[end]
-	(*h)[end], *h = rankedShare{}, (*h)[:end]
-	if i < end {
-		h.settle(i, last)
-	}
-}
-
-// settle fills the hole at i with r, moving the hole up or down to suit.
-func (h shareHeap) settle(i int, r rankedShare) {
-	fill := func(with rankedShare) { h[i], with.share.place = with, i }
-	for ; i > 0 && r.vtime < h[(i-1)/heapArity].vtime; i = (i - 1) / heapArity {
-		fill(h[(i-1)/heapArity])
-	}
-	for first := heapArity*i + 1; first < len(h); first = heapArity*i + 1 {
-		least := first
-		for child := first + 1; child < min(first+heapArity, len(h)); child++ {
-			if h[child].vtime < h[least].vtime {
-				least = child
-			}
-		}
-		if r.vtime <= h[least].vtime {
-			break
-		}
-		fill(h[least])
-		i = least
-	}
-	fill(r)
 }

@@ -28,7 +28,7 @@ func (rt *Runtime) crowded(held int32) bool {
 
 // entitled reports whether s may take a core from whoever has it.
 func (c *choice) entitled(s *share) bool {
-	if !c.crowded {
+	if !c.crowded || s.forgiven && s.loose == 0 {
 		return true
 	}
 	lv, alone := s.level, true

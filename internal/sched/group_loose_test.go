@@ -68,3 +68,33 @@ func TestTasksThatMayOverrunStartSomeTimeApart(t *testing.T) {
 	f.pass(1)
 	expect(t, "the next may start on time", f.hasWork(), true)
 }
+
+func TestGroupsThatAreHeldBackHideNoOther(t *testing.T) {
+	f := newFixture(t, 1)
+	f.overrunning(f.root.newChild("", preempting), timeSlice)
+	f.retakeOverrun(f.now())
+	f.fair.top.floor = float64(maxCredit)
+	for range 20 {
+		f.backloggedGroup(preempting)
+		queueGlobally(f.root.newChild("", preempting).newChild("", preempting), 1)
+		f.groups.all[len(f.groups.all)-1].list()
+	}
+	other := f.backloggedGroup(Limits{Weight: DefaultWeight})
+	f.fair.bill(f.groups.all[1], timeSlice, f.now(), withoutProcessor)
+	f.takeIdleProc(nil)
+	expect(t, "the other is picked", f.pickGroup(nil), other)
+}
+
+func TestLooseTaskShutsNobodyOut(t *testing.T) {
+	f := newFixture(t, 1)
+	loose := f.root.newChild("", Limits{Weight: MaxWeight, Preempt: true})
+	f.overrunning(loose, timeSlice)
+	f.retakeOverrun(f.now())
+	light := f.backloggedGroup(Limits{Weight: 1})
+	f.fair.bill(light, 10*maxShutOut, f.now(), withoutProcessor)
+	f.fair.top.floor, light.share.since = light.share.vtime/2, f.fair.top.aging.clock
+	for range maxShutOut / monitorTick {
+		f.fair.bill(loose, monitorTick, f.pass(monitorTick), withoutProcessor)
+	}
+	expect(t, "there is work", f.hasWork(), true)
+}

@@ -49,22 +49,47 @@ func (rt *Runtime) hasWork() bool {
 // best returns the share, other than except, with the least virtual time among those in lv
 // that could use another processor, and the group within it that would have that.
 func (c *choice) best(lv *level, except *share) (best *share, found *Group) {
-	consider := func(s *share) {
-		if s != except && (best == nil || s.vtime < best.vtime) && c.entitled(s) {
-			if g := c.within(s); g != nil {
-				best, found = s, g
-			}
+	var l leader
+	c.considerHeap(&l, lv.waiting.brief, 0)
+	if h := lv.waiting.lengthy; len(h) > 0 {
+		c.consider(&l, h[0].share)
+	}
+	if lv.own.clamp(); &lv.own != except {
+		c.consider(&l, &lv.own)
+	}
+	for _, s := range lv.served {
+		if s != except {
+			c.consider(&l, s)
 		}
 	}
-	if len(lv.waiting) > 0 {
-		consider(lv.waiting[0].share)
+	return l.share, l.group
+}
+
+// A leader is the best so far.
+type leader struct {
+	share *share
+	group *Group
+}
+
+// consider reports whether s would have led, but has nothing that may run.
+func (c *choice) consider(l *leader, s *share) (empty bool) {
+	if l.share != nil && s.vtime >= l.share.vtime || !c.entitled(s) {
+		return false
 	}
-	lv.own.clamp()
-	consider(&lv.own)
-	for _, s := range lv.served {
-		consider(s)
+	g := c.within(s)
+	if g != nil {
+		*l = leader{s, g}
 	}
-	return best, found
+	return g == nil
+}
+
+// considerHeap goes past the top only if all that waits within that is being held back.
+func (c *choice) considerHeap(l *leader, h shareHeap, i int) {
+	if i < len(h) && c.consider(l, h[i].share) {
+		for child := range heapArity {
+			c.considerHeap(l, h, heapArity*i+1+child)
+		}
+	}
 }
 
 func (c *choice) within(s *share) *Group {

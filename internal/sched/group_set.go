@@ -145,10 +145,10 @@ func (g *Group) Close() {
 	g.rt.wakeMonitor()
 }
 
-// CloseIfIdle closes g and forgets it at once, unless it has a task, a child or a debt. The
-// caller sees to it that no job is being started there.
+// CloseIfIdle closes g and forgets it at once, unless it has a task, a timer, a child or a debt.
+// The caller sees to it that no job is being started there.
 func (g *Group) CloseIfIdle() bool {
-	if g.inDebt() {
+	if g.inDebt() || g.armed.Load() > 0 {
 		return false
 	}
 	set := &g.rt.groups
@@ -190,7 +190,7 @@ func (rt *Runtime) removeClosedGroups() {
 // or the timer sees removed, and waits for our lock to restore g.
 func (s *groupSet) tryRemove(g *Group) bool {
 	g.removed.Store(true)
-	if len(g.family.children) > 0 || g.hasTasks() || g.listed.Load() {
+	if len(g.family.children) > 0 || g.hasTasks() || g.listed.Load() || g.blocked.Load() > 0 {
 		g.removed.Store(false)
 		return false
 	}
@@ -208,7 +208,7 @@ func (s *groupSet) tryRemove(g *Group) bool {
 		if home.departed == nil {
 			home.departed = new(GroupStats)
 		}
-		home.departed.add(g.stats())
+		home.departed.add(g.members().sum())
 	}
 	return true
 }
@@ -229,7 +229,7 @@ func (s *groupSet) restore(g *Group) {
 	s.removed.subtract(g.Usage())
 	s.add(g)
 	if departed := g.parent.family.departed; departed != nil {
-		departed.subtract(g.stats())
+		departed.subtract(g.members().sum())
 	}
 	s.anyClosed.Store(true)
 	g.removed.Store(false)

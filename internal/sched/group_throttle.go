@@ -40,6 +40,21 @@ const (
 
 func (g *Group) paused() bool { return g.ration.pausedAt != 0 }
 
+// anyPaused reports whether g or an ancestor is.
+func (f *fairQueue) anyPaused(g *Group) bool {
+	if !g.limited() {
+		return false
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for a := range g.lineage {
+		if a.paused() {
+			return true
+		}
+	}
+	return false
+}
+
 // earn brings the allowance up to date. Time that is about to be spent has earned its part too.
 func (g *Group) earn(now, spending int64) {
 	r, rate := &g.ration, g.limits.Load().rate()
@@ -60,7 +75,7 @@ func (g *Group) spend(cpu, now int64, how spending) {
 	}
 	r.allowance -= due
 	g.reviewDebt(now)
-	if r.allowance < 0 && cpu > 0 {
+	if r.allowance < 0 && cpu > 0 && (limits.MaxCPU > 0 || g.unyielding.Load() == 0) {
 		g.pauseFor(g.timeToRepay(), now)
 	}
 	g.updateAtLimit()
@@ -113,7 +128,8 @@ func (f *fairQueue) repay(g *Group, borrowed use) {
 
 // A task that has been handed off may go on to compute, and in one turn a group can start
 // hundreds before the first is billed. So under a cap each pays a deposit, of what such tasks
-// have lately used, and is refunded what it does not.
+// have lately used, up to a slice. What it does not use is refunded when it returns, or has
+// waited for long.
 
 // nearestCap returns g or the ancestor that has one, or nil.
 func (g *Group) nearestCap() *Group {
@@ -149,8 +165,8 @@ func (f *fairQueue) returnDeposit(g *Group, deposit, used, now int64) {
 	if capped := g.nearestCap(); capped != nil {
 		r := &capped.ration
 		if r.deposit == 0 {
-			r.deposit = used
+			r.deposit = min(used, timeSlice)
 		}
-		r.deposit = max(r.deposit+(used-r.deposit)/depositMemory, 1)
+		r.deposit = min(max(r.deposit+(used-r.deposit)/depositMemory, 1), timeSlice)
 	}
 }

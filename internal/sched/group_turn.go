@@ -5,6 +5,7 @@ package sched
 type turn struct {
 	renewed int64
 	cpu     int64 // not yet charged to the group's share
+	idle    int64 // likewise: time for which a task kept the processor while it waited
 	over    bool
 }
 
@@ -21,6 +22,7 @@ func (p *processor) beginTurn(g *Group, now int64) {
 
 // renewTurn settles up, and marks the turn over if another group is due.
 func (p *processor) renewTurn(now int64) {
+	p.rt.fair.chargeIdle(p.lane.group, p.turn.idle)
 	over := !p.rt.fair.renew(p.lane.group, p.turn.cpu, now)
 	p.turn = turn{renewed: now, over: over}
 }
@@ -35,5 +37,6 @@ func (p *processor) endTurn(now int64) {
 	p.lane = nil
 	p.mu.Unlock()
 	p.serving.Store(nil)
+	p.rt.fair.chargeIdle(l.group, p.turn.idle)
 	p.rt.fair.leave(l.group, p.turn.cpu, now)
 }

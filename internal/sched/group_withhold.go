@@ -49,7 +49,7 @@ func (g *Group) inDebt() bool {
 // creditor returns g or the ancestor whose debt makes it withhold, or nil.
 func (g *Group) creditor() *Group {
 	for a := range g.lineage {
-		if a.indebted.Load() && a.inDebt() && a.indebted.Load() {
+		if a.indebted.Load() && g.unyielding.Load() == 0 && a.inDebt() && a.indebted.Load() {
 			return a
 		}
 	}

@@ -51,3 +51,10 @@ func TestDepositIsWhatTasksHaveLatelyUsed(t *testing.T) {
 	expect(t, "the next deposit", f.fair.takeDeposit(g, f.now()), first/4)
 	expect(t, "the deposit with no cap", f.fair.takeDeposit(f.root, f.now()), 0)
 }
+
+func TestOneLongTaskRaisesTheDepositOnlyToASlice(t *testing.T) {
+	f := newFixture(t, 1)
+	g := f.backloggedGroup(Limits{Weight: 1, MaxCPU: 1})
+	f.fair.returnDeposit(g, 0, 10*maxPause, f.now())
+	expect(t, "the deposit", f.fair.takeDeposit(g, f.now()), timeSlice)
+}

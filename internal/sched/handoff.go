@@ -55,6 +55,7 @@ func (rt *Runtime) handOff(p *processor, t *Task, c cost, why trace.Blockage) bo
 			d.follow(engine.Computing, now)
 		} else {
 			d.deposit = rt.fair.takeDeposit(d.group, now)
+			d.capped = d.deposit > 0
 		}
 	}
 	detached := len(rt.detached.machines) + rt.detached.stranded

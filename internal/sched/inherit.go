@@ -12,16 +12,15 @@ import (
 // that could run:
 //
 //   - lends its group the weight of the heaviest waiter's, until the next look;
-//   - favours it, so that it runs before the other tasks of its group.
+//   - favours it, so that it runs before the other tasks of its group, for a slice at a time.
 //
 // All that a lock does is remember who holds it. That is only a hint, since any task may
 // unlock, and a wrong one costs some fairness for a tick.
 
 // A Lock is something that tasks hold while others wait.
 type Lock interface {
-	// Standoff adds the tasks concerned to s. If there is no waiter, it is not asked again
-	// until WatchLock.
-	Standoff(s *Standoff)
+	// Standoff adds the tasks concerned to s, unless the lock's Object is busy.
+	Standoff(s *Standoff) (ok bool)
 }
 
 // A Standoff is who waits for whom. A waiter that has been woken to take the lock is a holder.
@@ -29,24 +28,60 @@ type Standoff struct{ Holders, Waiters []*Task }
 
 type watchedLocks struct {
 	mu    atomics.SpinLock
-	added []Lock
+	added []*LockWatch
 }
 
 // HasGroups reports whether t is a task in a runtime where locks are worth watching. t may be
 // nil or a guest.
 func (t *Task) HasGroups() bool { return t != nil && t.rt != nil && t.rt.grouped.Load() }
 
-// WatchLock has the monitor of t's runtime ask l until it has no waiter. t HasGroups.
-func (t *Task) WatchLock(l Lock) {
-	w := &t.rt.locks
+// A LockWatch is the monitor's way to a lock that has waiters. It is apart from the lock, because
+// once that has none the program may overwrite it. Its methods need the lock's Object.
+type LockWatch struct {
+	mu     atomics.SpinLock
+	lock   Lock
+	listed bool // with some monitor
+}
+
+// Started reports whether w, which may be nil, has been started and not stopped.
+func (w *LockWatch) Started() bool { return w != nil && w.lock != nil }
+
+// Start has a monitor ask l. t HasGroups.
+func (w *LockWatch) Start(t *Task, l Lock) {
 	w.mu.Lock()
-	w.added = append(w.added, l)
+	listed := w.listed
+	w.lock, w.listed = l, true
+	if w.mu.Unlock(); !listed {
+		all := &t.rt.locks
+		all.mu.Lock()
+		all.added = append(all.added, w)
+		all.mu.Unlock()
+	}
+}
+
+// Stop returns when the monitor has done with the lock.
+func (w *LockWatch) Stop() {
+	w.mu.Lock()
+	w.lock = nil
 	w.mu.Unlock()
+}
+
+// ask reports whether w is still started.
+func (w *LockWatch) ask(s *Standoff) (started bool) {
+	for backoff := (atomics.Backoff{}); ; backoff.Wait() {
+		w.mu.Lock()
+		started = w.lock != nil
+		w.listed = started
+		answered := !started || w.lock.Standoff(s)
+		if w.mu.Unlock(); answered {
+			return started
+		}
+	}
 }
 
 // inheritance is the monitor's part.
 type inheritance struct {
-	locks   []Lock
+	locks   []*LockWatch
 	lent    []*share
 	favours map[*Group][]*Task
 	patrons map[*Task][]*Group // for each holder at the last look, the groups that waited for it
@@ -89,9 +124,9 @@ func (in *inheritance) review(rt *Runtime, now int64) {
 // forgets the locks that have no waiter.
 func (in *inheritance) findPatrons(rt *Runtime) (patrons map[*Task][]*Group) {
 	var s Standoff
-	in.locks = slices.DeleteFunc(in.locks, func(l Lock) bool {
+	in.locks = slices.DeleteFunc(in.locks, func(w *LockWatch) bool {
 		s.Holders, s.Waiters = s.Holders[:0], s.Waiters[:0]
-		l.Standoff(&s)
+		started := w.ask(&s)
 		waiting := map[*Group]struct{}{}
 		for _, waiter := range s.Waiters {
 			if waiter.rt == rt {
@@ -111,7 +146,7 @@ func (in *inheritance) findPatrons(rt *Runtime) (patrons map[*Task][]*Group) {
 				patrons[holder] = slices.AppendSeq(patrons[holder], maps.Keys(waiting))
 			}
 		}
-		return len(waiting) == 0
+		return !started
 	})
 	return patrons
 }
@@ -179,15 +214,30 @@ func (g *Group) borrow(patron *Group, loans map[*share]int) {
 	}
 }
 
+// favourites returns the holders that come first in g now, or nil.
+func (g *Group) favourites(now int64) *[]*Task {
+	if holders := g.favoured.Load(); holders != nil && now >= g.favourFrom.Load() {
+		return holders
+	}
+	return nil
+}
+
 // favoursOther reports whether t should give way to a holder in its group.
-func (g *Group) favoursOther(t *Task) bool {
-	holders := g.favoured.Load()
+func (g *Group) favoursOther(t *Task, now int64) bool {
+	holders := g.favourites(now)
 	return holders != nil && !slices.Contains(*holders, t)
+}
+
+// endFavour is for a task that has had a slice. If it is a holder, the rest now get one.
+func (g *Group) endFavour(t *Task, now int64) {
+	if holders := g.favoured.Load(); holders != nil && slices.Contains(*holders, t) {
+		g.favourFrom.Store(now + timeSlice)
+	}
 }
 
 // takeFavoured returns a holder, if one is queued. Otherwise the favour lapses.
 func (m *machine) takeFavoured(g *Group) (e entry) {
-	if holders := g.favoured.Load(); holders != nil {
+	if holders := g.favourites(m.p.now); holders != nil {
 		e = m.takeQueued(g, func(t *Task) bool { return slices.Contains(*holders, t) })
 		if e.ticket == 0 {
 			g.favoured.CompareAndSwap(holders, nil)

@@ -8,13 +8,13 @@ type Meter struct{ cpu atomic.Int64 }
 // CPUTime returns the total so far.
 func (m *Meter) CPUTime() int64 { return m.cpu.Load() }
 
-// A metering is the meters that a task counts towards, innermost first. It may be nil.
-type metering struct {
+// A Metering is the meters that a task counts towards, innermost first. It may be nil.
+type Metering struct {
 	meter *Meter
-	outer *metering
+	outer *Metering
 }
 
-func (m *metering) add(cpu int64) {
+func (m *Metering) add(cpu int64) {
 	for ; m != nil; m = m.outer {
 		m.meter.cpu.Add(cpu)
 	}
@@ -29,10 +29,23 @@ func (t *Task) Measure(meter *Meter, f func()) {
 			return
 		}
 	}
-	t.runMetered(&metering{meter, outer}, f)
+	t.RunMetered(&Metering{meter, outer}, f)
 }
 
-func (t *Task) runMetered(m *metering, f func()) {
+// Metering returns that of t, the caller, which may be nil.
+func (t *Task) Metering() *Metering {
+	if t == nil {
+		return nil
+	}
+	return t.meter.Load()
+}
+
+// RunMetered calls f with m in place of t's own. t is the caller, and may be nil.
+func (t *Task) RunMetered(m *Metering, f func()) {
+	if t == nil || t.meter.Load() == m {
+		f()
+		return
+	}
 	t.Settle()
 	outer := t.meter.Swap(m)
 	defer func() {
@@ -43,4 +56,4 @@ func (t *Task) runMetered(m *metering, f func()) {
 }
 
 // inherit wraps a child's function, so that an entry need have no room for meters.
-func (m *metering) inherit(fn func()) func() { return func() { Current().runMetered(m, fn) } }
+func (m *Metering) inherit(fn func()) func() { return func() { Current().RunMetered(m, fn) } }

@@ -259,8 +259,8 @@ func (mon *monitor) sleep(now int64) {
 	rt.mu.Lock()
 	rt.monitorAsleep = rt.heldProcs == 0 && rt.acquisitions == mon.acquisitions
 	mon.acquisitions = rt.acquisitions
-	wait, idle := monitorTick, false
-	if rt.monitorAsleep {
+	wait, asleep, idle := monitorTick, rt.monitorAsleep, false
+	if asleep {
 		wait, idle = timers.Never, len(rt.detached.machines) == 0
 		if rt.hasSurplus() || rt.groups.anyClosed.Load() {
 			wait = max(mon.nextTrim-now, retireAfter/10)
@@ -270,6 +270,9 @@ func (mon *monitor) sleep(now int64) {
 		}
 	}
 	rt.mu.Unlock()
+	if asleep {
+		rt.groups.notifyIdle() // the last task may have ended since the last look
+	}
 	if idle {
 		rt.ledger.reconcile(now, 0)
 		defer func() { mon.cpu.wake(rt, rt.now()) }()

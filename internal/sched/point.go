@@ -70,7 +70,7 @@ func (t *Task) slowPoint(op Op, on *Object) {
 	t.credit(used)
 	sliceOver, _ := m.maintain(now)
 	m.stopSpinning()
-	if sliceOver || p.turn.over || p.surplus() || t.lane.group != t.group || t.group.favoursOther(t) {
+	if sliceOver || p.turn.over || p.surplus() || t.lane.group != t.group || t.group.favoursOther(t, now) {
 		switch {
 		case t.noYield:
 			t.owesYield = true

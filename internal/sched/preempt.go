@@ -69,6 +69,7 @@ func (t *Task) preempt(sliceOver bool) {
 	l := p.laneOf(g)
 	if sliceOver || l.capacity == 0 || t.ran-t.ranAtSlice >= l.longestSlice() {
 		t.ranAtSlice = t.ran
+		g.endFavour(t, p.now)
 		l.traceQueued(why, e.ticket, trace.Global)
 		p.mu.Unlock()
 		g.inject(e, cause{}, false)

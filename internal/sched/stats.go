@@ -1,6 +1,10 @@
 package sched
 
-import "github.com/gmp/gmp/internal/sched/histogram"
+import (
+	"slices"
+
+	"github.com/gmp/gmp/internal/sched/histogram"
+)
 
 // Counts are kept in each lane, under its processor's lock, so that counting
 // costs an increment and shares nothing.
@@ -97,10 +101,11 @@ func (g *Group) Usage() (u Usage) {
 	return u
 }
 
-// usage needs s.mu.
 func (s *groupSet) usage() Usage {
-	u := s.removed
-	for _, g := range s.all {
+	s.mu.Lock()
+	u, all := s.removed, slices.Clone(s.all)
+	s.mu.Unlock()
+	for _, g := range all {
 		u.add(g.Usage())
 	}
 	return u
@@ -117,9 +122,7 @@ type Stats struct {
 // Stats returns the runtime's totals.
 func (rt *Runtime) Stats() Stats {
 	rt.followGOMAXPROCS() // the monitor of an idle runtime is asleep
-	rt.groups.mu.Lock()
 	s := Stats{Usage: rt.groups.usage(), Stalls: rt.stalls.Load(), Stacks: int(rt.stacks.live.Load())}
-	rt.groups.mu.Unlock()
 	for _, l := range []*sharedLock{&rt.fair.mu, &rt.stacks.mu} {
 		l.Lock()
 		s.addLock(l)

@@ -42,7 +42,7 @@ type Task struct {
 	timer   timers.Timer[expirer]
 
 	// What the monitor touches while it runs.
-	meter atomic.Pointer[metering]
+	meter atomic.Pointer[Metering]
 	stops atomic.Uint32 // see noteStops
 	quota atomic.Pointer[Quota]
 

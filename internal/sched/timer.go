@@ -105,6 +105,7 @@ type Callback struct {
 func (c *Callback) Arm(t *Task, when int64) {
 	if c.Group != nil {
 		c.timer.Value = c
+		c.countArmed(1)
 		if rt := c.Group.rt; t != nil && t.group.rt == rt {
 			p := t.m.p
 			p.timers.Add(&c.timer, when)
@@ -116,8 +117,17 @@ func (c *Callback) Arm(t *Task, when int64) {
 			rt.wakeIfNeeded()
 			return
 		}
+		c.countArmed(-1)
 	}
 	c.armNative(when)
+}
+
+// countArmed keeps a nested group from seeming idle. Once dropped, it could be made again, and
+// there would be two.
+func (c *Callback) countArmed(n int32) {
+	if g := c.Group; g.parent != nil && g.parent.parent != nil {
+		g.armed.Add(n)
+	}
 }
 
 func (c *Callback) armNative(when int64) {
@@ -137,10 +147,20 @@ func (c *Callback) callNatively() {
 }
 
 // Disarm cancels c and reports whether it was pending.
-func (c *Callback) Disarm() bool { return c.timer.Remove() || c.native != nil && c.native.Stop() }
+func (c *Callback) Disarm() bool {
+	if c.timer.Remove() {
+		c.countArmed(-1)
+		return true
+	}
+	return c.native != nil && c.native.Stop()
+}
 
-func (c *Callback) claim() bool     { return true }
-func (c *Callback) fire(m *machine) { m.deliver(c.Group, entry{fn: c.Fn}, trace.Spawn) }
+func (c *Callback) claim() bool { return true }
+
+func (c *Callback) fire(m *machine) {
+	m.deliver(c.Group, entry{fn: c.Fn}, trace.Spawn)
+	c.countArmed(-1)
+}
 
 // closeTimers is for a runtime that has stopped.
 func (rt *Runtime) closeTimers() {

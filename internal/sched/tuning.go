@@ -169,6 +169,8 @@ const (
 	// A duty remembers dutyMemory looks, and leastDuty is added to it. Guessed.
 	dutyMemory = 16
 	leastDuty  = 0.02
+	// maxFill is enough to bill the whole of a call to C that computes.
+	maxFill = 2
 	// sampleWidth bounds the detached tasks that one tick looks at. Guessed.
 	sampleWidth = 256
 	// While detached tasks are quiet, the time between looks is one part in sampleBackoff of

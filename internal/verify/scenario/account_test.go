@@ -233,3 +233,58 @@ func TestHolderRunsAtItsWaitersWeight(t *testing.T) {
 		})
 	}
 }
+
+func TestMemberCountsTowardsTheMeterOfWhoeverAddedIt(t *testing.T) {
+	s := newShift(t)
+	var first, second gmp.Meter
+	run(t, s.Runtime, func() {
+		scope := gmp.NewScope(t.Context(), gmp.ScopeConfig{Limit: 1})
+		cost := func(d time.Duration) func() {
+			return func() { scope.Go(func(context.Context) error { s.pass(d); return nil }) }
+		}
+		first.Measure(cost(time.Millisecond))
+		second.Measure(cost(2 * time.Millisecond))
+		scope.Wait()
+	})
+	if first.CPUTime() != time.Millisecond || second.CPUTime() != 2*time.Millisecond {
+		t.Errorf("got %v and %v, want 1ms and 2ms", first.CPUTime(), second.CPUTime())
+	}
+}
+
+func TestLockMayBeOverwrittenOnceItHasNoWaiter(t *testing.T) {
+	g := soleGroup(t, gmp.GroupConfig{})
+	var mu gmp.Mutex
+	var rw gmp.RWMutex
+	for range 20 {
+		for _, l := range []sync.Locker{&mu, &rw} {
+			l.Lock()
+			g.Go(func() { l.Lock(); defer l.Unlock() })
+			eventually(t, "it waits", func() bool { return g.Stats().Parked == 1 })
+			l.Unlock()
+			wantErr(t, g.Wait(t.Context()), nil)
+		}
+		mu, rw = gmp.Mutex{}, gmp.RWMutex{} // the race detector is the judge
+	}
+}
+
+func TestChildOfNoYieldIsNotWithheld(t *testing.T) {
+	s := newShift(t)
+	g := s.hire(gmp.GroupConfig{MaxCPU: 0.01})
+	var childRan atomic.Bool
+	began := s.now()
+	g.Go(func() {
+		s.pass(100 * time.Millisecond)
+		gmp.RunningTime()
+		gmp.NoYield(func() {
+			var child gmp.WaitGroup
+			child.Go(func() { childRan.Store(true) })
+			child.Wait()
+		})
+	})
+	eventually(t, "the child has run", func() bool {
+		if s.now()-began < 5*time.Second { // half of what it takes to repay
+			s.pass(20 * time.Millisecond)
+		}
+		return childRan.Load()
+	})
+}

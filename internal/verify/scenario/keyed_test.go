@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -135,4 +136,36 @@ func TestKeyedMisuseIsNamed(t *testing.T) {
 	tier := addGroup(t, rt, gmp.GroupConfig{})
 	tier.Close()
 	wantErr(t, tier.Keyed("a").Go(func() {}), gmp.ErrClosed)
+}
+
+func TestKeptHandleClosesAndWaitsForTheKeysPresentGroup(t *testing.T) {
+	for _, closesParent := range []bool{false, true} {
+		tier := soleGroup(t, gmp.GroupConfig{})
+		old, gate := tier.Keyed("alice"), newLatch(t)
+		crowdOut(t, tier)
+		wantErr(t, old.Go(gate.wait), nil)
+		if closesParent {
+			tier.Close()
+		} else {
+			old.Close()
+		}
+		wantErr(t, old.Go(func() {}), gmp.ErrClosed)
+		cancelled, cancel := context.WithCancel(t.Context())
+		cancel()
+		wantErr(t, old.Wait(cancelled), context.Canceled)
+		gate.open()
+		wantErr(t, old.Wait(t.Context()), nil)
+	}
+}
+
+func TestKeyIsKeptWhileItHasATimer(t *testing.T) {
+	tier := soleGroup(t, gmp.GroupConfig{})
+	g := tier.Keyed("alice")
+	var timer *gmp.Timer
+	wantErr(t, g.Run(t.Context(), func() error { timer = gmp.AfterFunc(time.Hour, func() {}); return nil }), nil)
+	if crowdOut(t, tier); !slices.Contains(tier.KeyedGroups(), g) {
+		t.Error("it was dropped")
+	}
+	timer.Stop()
+	eventually(t, "it is dropped", func() bool { crowdOut(t, tier); return !slices.Contains(tier.KeyedGroups(), g) })
 }

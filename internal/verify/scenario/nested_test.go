@@ -192,3 +192,21 @@ func TestWaitOutlastsJobsChildrenAndDescendants(t *testing.T) {
 		t.Error("a task waited for itself")
 	}
 }
+
+func TestScopeInAJobBorrowsOnePlaceAtATime(t *testing.T) {
+	for _, limit := range []int{0, 5} {
+		tier := soleGroup(t, gmp.GroupConfig{MaxActive: 1, PerKey: &gmp.GroupConfig{MaxQueued: 1}})
+		tenant := tier.Keyed("a")
+		var inside gauge
+		wantErr(t, tier.Run(t.Context(), func() error {
+			wantErr(t, tenant.Go(func() {}), nil) // fills the queue, and waits for this job's place
+			wantErr(t, tenant.Run(t.Context(), succeed), nil)
+			_, err := gmp.Map(t.Context(), gmp.ScopeConfig{Group: tenant, Limit: limit}, make([]int, 300),
+				func(context.Context, int) (int, error) { linger(&inside); return 0, nil })
+			return err
+		}), nil)
+		if peak := inside.peak.Load(); peak != 1 {
+			t.Errorf("%d ran at once", peak)
+		}
+	}
+}
