@@ -6,8 +6,13 @@ import (
 	"github.com/gmp/gmp"
 )
 
+// described is every metric, including those that have no series until there is such a group.
+var described []*prometheus.Desc
+
 func describe(name, help string, labels ...string) *prometheus.Desc {
-	return prometheus.NewDesc("gmp_"+name, help, labels, nil)
+	desc := prometheus.NewDesc("gmp_"+name, help, labels, nil)
+	described = append(described, desc)
+	return desc
 }
 
 var (
@@ -49,37 +54,5 @@ func collectRuntime(out sink, s gmp.Stats) {
 	out.counter(stalls, float64(s.Stalls))
 	out.counter(locks, float64(s.GlobalLocks))
 	out.counter(lockWait, s.GlobalLockWait.Seconds())
-	out.histogram(runDelay, s.RunDelay)
-}
-
-var (
-	groupTasks     = describe("group_tasks", "A group's live tasks, by state.", "state", "group")
-	groupJobs      = describe("group_jobs", "A group's jobs, as MaxActive and MaxQueued count them.", "state", "group")
-	groupSpawned   = describe("group_tasks_spawned_total", "Tasks spawned in a group.", "group")
-	groupCompleted = describe("group_tasks_completed_total", "A group's tasks that have ended.", "group")
-	groupRefused   = describe("group_jobs_refused_total", "Jobs refused because a group's queue was full.", "group")
-	groupRunning   = describe("group_running_seconds_total", "Time that a group has held processors.", "group")
-	groupThrottled = describe("group_throttled_seconds_total", "Time that a group has been paused by MaxCPU.", "group")
-	groupRunDelay  = describe("group_run_delay_seconds", "Time from runnable to running in a group; sampled when tasks are brief.", "group")
-	groupJobDelay  = describe("group_job_delay_seconds", "Time from a job's acceptance to its start.", "group")
-)
-
-func collectGroup(out sink, s gmp.GroupStats) {
-	out.tasks(groupTasks, s.Running, s.Queued, s.Parked, s.Blocked)
-	out.gauge(groupJobs, s.ActiveJobs, "active")
-	out.gauge(groupJobs, s.QueuedJobs, "queued")
-	out.counter(groupSpawned, float64(s.Spawned))
-	out.counter(groupCompleted, float64(s.Completed))
-	out.counter(groupRefused, float64(s.Refused))
-	out.counter(groupRunning, s.RunningTime.Seconds())
-	out.counter(groupThrottled, s.ThrottledTime.Seconds())
-	out.histogram(groupRunDelay, s.RunDelay)
-	out.histogram(groupJobDelay, s.JobDelay)
-}
-
-func (s sink) tasks(desc *prometheus.Desc, running, queued, parked, blocked int) {
-	s.gauge(desc, running, "running")
-	s.gauge(desc, queued, "queued")
-	s.gauge(desc, parked, "parked")
-	s.gauge(desc, blocked, "blocked")
+	out.histogram(runDelay, distributionOf(s.RunDelay))
 }
