@@ -1,11 +1,9 @@
 package gmphttp
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/gmp/gmp"
 )
@@ -13,7 +11,8 @@ import (
 // Debug returns a handler that shows what rt is doing. Mount it under any path
 // that ends in a slash; it answers GET by the last element of the path:
 //
-//	stats            the runtime's and each group's Stats, as JSON
+//	stats            the runtime's and each named group's Stats, as JSON, with
+//	                 those of each one's five heaviest keys
 //	tasks            the text of [gmp.Runtime.Dump]
 //	trace?seconds=N  a trace for `gmp view`: one second by default and 60 at most,
 //	                 ended early once it has passed 256 MiB
@@ -53,38 +52,3 @@ const debugIndex = `stats            the runtime's and each group's counts, as J
 tasks            every task, with its stack
 trace?seconds=N  a trace, for gmp view
 `
-
-// In these, a field of type delays hides the embedded Histogram of the same name.
-type (
-	runtimeStats struct {
-		gmp.Stats
-		RunDelay delays
-		Groups   []groupStats
-	}
-	groupStats struct {
-		Name string
-		gmp.GroupStats
-		RunDelay, JobDelay delays
-	}
-	delays struct {
-		Count               uint64
-		Mean, P50, P90, P99 time.Duration
-	}
-)
-
-func delaysOf(h gmp.Histogram) delays {
-	return delays{h.Count(), h.Mean(), h.Quantile(0.5), h.Quantile(0.9), h.Quantile(0.99)}
-}
-
-func serveStats(rt *gmp.Runtime, w http.ResponseWriter) {
-	all := runtimeStats{Stats: rt.Stats()}
-	all.RunDelay = delaysOf(all.Stats.RunDelay)
-	for _, g := range rt.Groups() {
-		s := g.Stats()
-		all.Groups = append(all.Groups, groupStats{g.Config().Name, s, delaysOf(s.RunDelay), delaysOf(s.JobDelay)})
-	}
-	w.Header().Set("Content-Type", "application/json")
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.Encode(all)
-}

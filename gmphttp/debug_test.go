@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -98,6 +99,37 @@ func TestDebugStats(t *testing.T) {
 		t.Fatalf("%s", body)
 	}
 	if g := got.Groups[0]; g.Name != "</script>\uFFFD" || g.ActiveJobs != 1 || g.JobDelay.Count != 1 {
+		t.Errorf("%s", body)
+	}
+}
+
+func TestDebugStatsNestGroupsAndShowFewKeys(t *testing.T) {
+	rt := busyRuntime(t)
+	outer, _ := rt.NewGroup(gmp.GroupConfig{Name: "outer"})
+	inner, _ := outer.NewGroup(gmp.GroupConfig{Name: "inner"})
+	for i := range 100 {
+		inner.Keyed(strconv.Itoa(i)).SetConfig(gmp.GroupConfig{}) // so that it is not dropped
+	}
+	heavy := inner.Keyed("42")
+	heavy.Run(t.Context(), func() error {
+		for heavy.Stats().CPUTime == 0 {
+			gmp.RunningTime()
+		}
+		return nil
+	})
+	type group struct {
+		Name            string
+		CPUTime, Keys   int
+		Shed            *int
+		Groups, TopKeys []group
+	}
+	var got group
+	body := request(rt, "GET", "stats").Body.Bytes()
+	if err := json.Unmarshal(body, &got); err != nil || len(got.Groups) != 3 || len(got.Groups[1].Groups) != 1 {
+		t.Fatalf("%v: %s", err, body)
+	}
+	g := got.Groups[1].Groups[0]
+	if g.Name != "inner" || g.CPUTime == 0 || g.Shed == nil || g.Keys != 100 || len(g.TopKeys) != topKeys || g.TopKeys[0].Name != "42" {
 		t.Errorf("%s", body)
 	}
 }
