@@ -60,7 +60,9 @@ func (s *service) export(file *os.File, name string, rows int) {
 func writeOrders(ctx context.Context, w io.Writer, rows int) error {
 	buffered := bufio.NewWriterSize(w, 64<<10)
 	compressed := gzip.NewWriter(buffered)
-	// Row by row: one Encode of them all would not reach the writer until its end.
+	// Checkpoints still pay under Preempt: a job that gives way stops using its core,
+	// while one that is preempted runs on. Row by row, since one Encode of them all
+	// would not reach the writer until its end.
 	encoder := json.NewEncoder(gmp.CheckpointWriter(compressed))
 	for id := range rows {
 		if err := errors.Join(ctx.Err(), encoder.Encode(loadOrder(id))); err != nil {

@@ -12,9 +12,10 @@
 //	GET  /exports/NAME    202 until it is ready, then gzipped JSON, an order a line
 //	GET  /stats           each group's accounts
 //
-// A group whose queue is full answers 503. On an interrupt the server stops
-// listening and finishes the requests and exports that it has accepted. Exports
-// that outlast the grace period are removed, and the exit status is then 1.
+// The answer is 503 if a group's queue is full, or if a sum cannot start within
+// five seconds. On an interrupt the server stops listening and finishes the
+// requests and exports that it has accepted. Exports that outlast the grace period
+// are removed, and the exit status is then 1.
 package main
 
 import (

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"strconv"
+	"time"
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/gmphttp"
@@ -41,9 +42,15 @@ func newService(dir string) (*service, error) {
 
 	// Someone is waiting for a report, so reports get nine tenths of the processors
 	// when both groups have work. Either can have them all when the other has none.
+	//
+	// Preempt covers the time that a job spends in a library, which never checkpoints.
 	var reportsErr, exportsErr error
-	s.reports, reportsErr = s.rt.NewGroup(gmp.GroupConfig{Name: "reports", Weight: 900, MaxActive: 32, MaxQueued: 128})
-	s.exports, exportsErr = s.rt.NewGroup(gmp.GroupConfig{Name: "exports", Weight: 100, MaxActive: 64, MaxQueued: 64})
+	s.reports, reportsErr = s.rt.NewGroup(gmp.GroupConfig{
+		Name: "reports", Weight: 900, Preempt: true, MaxActive: 32, MaxQueued: 128, MaxQueueDelay: 5 * time.Second,
+	})
+	s.exports, exportsErr = s.rt.NewGroup(gmp.GroupConfig{
+		Name: "exports", Weight: 100, Preempt: true, MaxActive: 64, MaxQueued: 64,
+	})
 	if err := errors.Join(reportsErr, exportsErr); err != nil {
 		return nil, errors.Join(err, s.stop(context.Background()))
 	}
@@ -72,10 +79,12 @@ func (s *service) getStats(w http.ResponseWriter, _ *http.Request) {
 	groups := map[string]any{}
 	for _, g := range s.rt.Groups() {
 		stats := g.Stats()
-		groups[g.Config().Name] = map[string]any{
+		groups[g.Name()] = map[string]any{
 			"active":          stats.ActiveJobs,
 			"queued":          stats.QueuedJobs,
 			"refused":         stats.Refused,
+			"shed":            stats.Shed,
+			"cpu_time":        stats.CPUTime.String(),
 			"running_time":    stats.RunningTime.String(),
 			"start_delay_p90": stats.JobDelay.Quantile(0.9).String(),
 		}
