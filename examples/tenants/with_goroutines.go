@@ -10,7 +10,14 @@ import (
 // each core, so that the backlog waits where it can be put in order, and shed. Go keeps
 // no CPU time for a goroutine, so the bill is the time for which it had a slot.
 func withGoroutines() (http.Handler, func(context.Context) error, error) {
-	cores := newGate(runtime.GOMAXPROCS(0))
+	procs := runtime.GOMAXPROCS(0)
+	cores := newGate(procs)
+	// With a spare thread, reading a request need not wait for Go to preempt a thumbnail.
+	runtime.GOMAXPROCS(procs + 1)
+	stop := func(context.Context) error {
+		runtime.GOMAXPROCS(procs)
+		return nil
+	}
 	fill := func(w http.ResponseWriter, r *http.Request) {
 		o := orderOf(r)
 		waiting, cancel := context.WithTimeout(r.Context(), maxWait)
@@ -25,5 +32,5 @@ func withGoroutines() (http.Handler, func(context.Context) error, error) {
 		}
 		answer(w, thumb, err, held)
 	}
-	return http.HandlerFunc(fill), func(context.Context) error { return nil }, nil
+	return http.HandlerFunc(fill), stop, nil
 }
