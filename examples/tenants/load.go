@@ -44,12 +44,8 @@ func (p plan) check() error {
 }
 
 // compare gives the two servers the same requests, turn about, and prints what became of them.
-func compare(p plan, out io.Writer) error {
+func compare(p plan, photos album, out io.Writer) error {
 	if err := p.check(); err != nil {
-		return err
-	}
-	photos, err := newAlbum()
-	if err != nil {
 		return err
 	}
 	capacity := float64(p.procs) / photos.meanCost().Seconds()

@@ -60,6 +60,6 @@ func newPhoto(width, height int) (*photo, error) {
 		}
 		p.thumb, costs = thumb, append(costs, time.Since(start))
 	}
-	p.cost = slices.Min(costs) // the least disturbed
+	p.cost = max(slices.Min(costs), 1) // the least disturbed
 	return p, nil
 }

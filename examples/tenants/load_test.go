@@ -10,9 +10,13 @@ import (
 )
 
 func TestLoadTestReachesBothServers(t *testing.T) {
+	tiny, err := newPhoto(32, 24)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var out strings.Builder
 	// So short a turn has one request for each tier, on any machine.
-	if err := compare(plan{rounds: 1, procs: 2, turn: time.Microsecond, flood: 2}, &out); err != nil {
+	if err := compare(plan{rounds: 1, procs: 2, turn: time.Microsecond, flood: 2}, album{tiny}, &out); err != nil {
 		t.Fatal(err)
 	}
 	if rows := regexp.MustCompile(`(paid|free) +(gmp|goroutines) +1 `).FindAllString(out.String(), -1); len(rows) != 4 {

@@ -51,7 +51,10 @@ func main() {
 		err = serve(ctx, *addr, withGMP, os.Stdout)
 	} else {
 		runtime.GOMAXPROCS(1) // the load generator's spinning threads would take time from the server
-		err = compare(p, os.Stdout)
+		var photos album
+		if photos, err = newAlbum(); err == nil {
+			err = compare(p, photos, os.Stdout)
+		}
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "tenants:", err)
