@@ -170,11 +170,16 @@ func (g *Group) Close() error {
 func (g *Group) close(closed []*Group) []*Group {
 	g.closed = true
 	g.recallApplicants()
-	for _, child := range slices.AppendSeq(slices.Clip(g.keyed.members), maps.Values(g.named)) {
+	for _, child := range g.children() {
 		closed = child.close(closed)
 	}
 	g.named = nil
 	return append(closed, g)
+}
+
+// children needs the lock.
+func (g *Group) children() []*Group {
+	return slices.AppendSeq(slices.Clip(g.keyed.members), maps.Values(g.named))
 }
 
 // forget needs g's lock.

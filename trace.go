@@ -1,10 +1,12 @@
 package gmp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync/atomic"
 
 	"github.com/gmp/gmp/internal/observe/dump"
@@ -50,19 +52,27 @@ func (rt *Runtime) Dump(w io.Writer) error {
 	}
 	tasks := rt.sched.Tasks()
 	var backlogs []dump.Backlog
-	for _, g := range rt.Groups() {
-		if n := g.jobsWithoutPlace(); n > 0 {
-			backlogs = append(backlogs, dump.Backlog{Group: g.sched.Name, Jobs: n})
-		}
+	for _, g := range rt.root.namedGroups() {
+		g.object.Lock()
+		backlogs = g.appendBacklogs(backlogs)
+		g.object.Unlock()
 	}
+	slices.SortFunc(backlogs, func(a, b dump.Backlog) int { return cmp.Compare(a.Group, b.Group) })
 	return dump.Write(w, tasks, backlogs)
 }
 
 // jobsWithoutPlace counts the accepted jobs that are not tasks yet.
-func (g *Group) jobsWithoutPlace() int {
-	g.object.Lock()
-	defer g.object.Unlock()
-	return g.jobs.queued
+// appendBacklogs needs the lock. Each job is counted in its own group, and not in the ancestors.
+func (g *Group) appendBacklogs(all []dump.Backlog) []dump.Backlog {
+	own := g.jobs.queued
+	for _, child := range g.children() {
+		own -= child.jobs.queued
+		all = child.appendBacklogs(all)
+	}
+	if own > 0 {
+		all = append(all, dump.Backlog{Group: g.sched.Name, Jobs: own})
+	}
+	return all
 }
 
 var runtimesTraced atomic.Int32
