@@ -33,7 +33,7 @@ type Group struct {
 
 func newRoot(rt *Runtime) *Group {
 	root := &Group{rt: rt, sched: rt.sched.Root(), name: sched.RootName, object: new(sched.Object)}
-	root.config.Name, root.sched.Owner = root.name, root
+	root.config.Name, root.sched.Owner, root.sched.Object = root.name, root, root.object
 	return root
 }
 
@@ -56,6 +56,7 @@ func (g *Group) NewGroup(config GroupConfig) (*Group, error) {
 		return nil, err
 	}
 	t := sched.Current()
+	g.sched.Interleave(t, sched.OpConfigure)
 	g.object.Lock()
 	defer g.object.Unlock()
 	if g = g.revived(t); g.closed || g.key.dropped {
@@ -91,6 +92,7 @@ func (g *Group) newChild(t *sched.Task, config GroupConfig) *Group {
 	if child.sched, err = g.sched.NewGroup(t, path, config.limits()); err != nil {
 		return nil
 	}
+	child.sched.Object = child.object
 	if child.sched.Owner = child; config.PanicHandler != nil {
 		child.sched.OnPanic = adaptHandler(config.PanicHandler)
 	}
@@ -105,6 +107,7 @@ func (rt *Runtime) Root() *Group { return rt.root }
 // followed by its descendants. It leaves out those that [Group.Keyed] has made,
 // and theirs.
 func (rt *Runtime) Groups() []*Group {
+	rt.sched.Interleave(sched.Current(), sched.OpInspect)
 	top := append(rt.root.namedGroups(), rt.root)
 	return appendTrees(nil, top)
 }
@@ -115,8 +118,10 @@ func (g *Group) namedGroups() []*Group {
 	return slices.Collect(maps.Values(g.named))
 }
 
+func byName(a, b *Group) int { return cmp.Compare(a.name, b.name) }
+
 func appendTrees(all, siblings []*Group) []*Group {
-	slices.SortFunc(siblings, func(a, b *Group) int { return cmp.Compare(a.name, b.name) })
+	slices.SortFunc(siblings, byName)
 	for _, g := range siblings {
 		if all = append(all, g); !g.isRoot() {
 			all = appendTrees(all, g.namedGroups())
@@ -126,7 +131,13 @@ func appendTrees(all, siblings []*Group) []*Group {
 }
 
 // CurrentGroup returns the group of the calling task, or nil in an ordinary goroutine.
-func CurrentGroup() *Group { return groupOf(sched.Current()) }
+func CurrentGroup() *Group {
+	t := sched.Current()
+	if t.Director() != nil && t.DefaultRuntime().Owns(t) {
+		directedDefault(t) // whose root group has no owner until then
+	}
+	return groupOf(t)
+}
 
 // Name returns the group's own name, or its key. Errors, profiles, dumps and
 // traces put its ancestors' first: "free/alice".
@@ -143,7 +154,7 @@ func (g *Group) Close() error {
 	if g.isRoot() {
 		return errors.New("gmp: the root group cannot be closed; use Shutdown")
 	}
-	t := sched.Enter(sched.OpClose, g.object)
+	t := g.sched.Enter(sched.OpClose)
 	g.object.Lock()
 	g = g.latest()
 	closed := g.close(nil)
@@ -166,7 +177,8 @@ func (g *Group) Close() error {
 func (g *Group) close(closed []*Group) []*Group {
 	g.closed = true
 	g.recallApplicants()
-	for _, child := range slices.AppendSeq(g.keyed.members, maps.Values(g.named)) {
+	named := slices.SortedFunc(maps.Values(g.named), byName) // so that gmptest can repeat who is woken first
+	for _, child := range append(g.keyed.members, named...) {
 		closed = child.close(closed)
 	}
 	g.named, g.keyed.members, g.keyed.byKey = nil, nil, nil
@@ -187,7 +199,8 @@ func (g *Group) forget(child *Group) {
 // none, so Close a group that is still being given work. If ctx is done first, it
 // returns ctx.Err. From one of the tasks that it would wait for, it returns an error.
 func (g *Group) Wait(ctx context.Context) error {
-	t := sched.Enter(sched.OpCheckpoint, g.object)
+	t := g.sched.Enter(sched.OpGroupWait)
+	g.sched.Awaited(t)
 	if g.holds(t) {
 		return fmt.Errorf("gmp: Wait for group %q from one of its own tasks", g.sched.Name)
 	}

@@ -114,6 +114,7 @@ func (c GroupConfig) limits() sched.Limits {
 
 // Config returns the group's current configuration.
 func (g *Group) Config() GroupConfig {
+	g.sched.Interleave(sched.Current(), sched.OpInspect)
 	g.object.Lock()
 	defer g.object.Unlock()
 	return g.latest().config.clone()
@@ -135,7 +136,7 @@ func (g *Group) SetConfig(config GroupConfig) error {
 	if g.isRoot() && config.limited() {
 		return errors.New("gmp: the root group takes a Weight, but no limits")
 	}
-	t := sched.Enter(sched.OpSubmit, g.object)
+	t := g.sched.Enter(sched.OpConfigure)
 	g.object.Lock()
 	var err error
 	var changed []*Group

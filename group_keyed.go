@@ -20,6 +20,7 @@ func (g *Group) Keyed(key string) *Group {
 		panic("gmp: Keyed on the root group; make a group for the keys with NewGroup")
 	}
 	t := sched.Current()
+	g.sched.Interleave(t, sched.OpKeyed)
 	g.object.Lock()
 	defer g.object.Unlock()
 	if member := g.revived(t).member(t, key); member != nil {
@@ -30,6 +31,7 @@ func (g *Group) Keyed(key string) *Group {
 
 // KeyedGroups returns the groups that Keyed has made and not yet dropped, in no order.
 func (g *Group) KeyedGroups() []*Group {
+	g.sched.Interleave(sched.Current(), sched.OpInspect)
 	g.object.Lock()
 	defer g.object.Unlock()
 	return slices.Clone(g.latest().keyed.members)
@@ -85,9 +87,7 @@ func (g *Group) member(t *sched.Task, key string) *Group {
 		}
 		member.isKeyed = true
 		set.add(member)
-		if t.Director() == nil {
-			g.sweepLater()
-		}
+		g.sweepLater()
 	}
 	member.key.used = true
 	return member
@@ -144,7 +144,7 @@ func (s *keyedSet) step() {
 func (g *Group) sweepLater() {
 	if set := &g.keyed; !set.sweeping && len(set.members) > 0 {
 		set.sweeping = true
-		time.AfterFunc(sweepEvery, g.sweep)
+		g.sched.Later(sweepEvery, g.sweep)
 	}
 }
 

@@ -28,6 +28,7 @@ type GroupStats struct {
 
 // Stats returns the group's current state and its totals.
 func (g *Group) Stats() GroupStats {
+	g.sched.Interleave(sched.Current(), sched.OpInspect)
 	g.object.Lock()
 	g = g.latest()
 	g.object.Unlock()

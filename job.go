@@ -12,7 +12,7 @@ import (
 // runtime, once Shutdown has begun. A job that is accepted always runs.
 func (g *Group) Go(f func()) error {
 	mustHave(f != nil, "Go")
-	t := sched.Enter(sched.OpSubmit, g.object)
+	t := g.sched.Enter(sched.OpSubmit)
 	if g.isRoot() {
 		return g.startInRoot(t, f)
 	}
@@ -52,10 +52,11 @@ func (g *Group) startInRoot(t *sched.Task, f func()) error {
 }
 
 func (g *Group) submit(ctx context.Context, j *job, ifFull whenFull) error {
-	t := sched.Enter(sched.OpSubmit, g.object)
+	t := g.sched.Enter(sched.OpSubmit)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	g.sched.Awaited(t)
 	if g.isRoot() {
 		return g.startInRoot(t, j.Value.runUncounted)
 	}

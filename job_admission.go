@@ -126,7 +126,7 @@ func whereFull(j *job, now int64) *Group {
 }
 
 func (g *Group) admit(ctx context.Context, t *sched.Task, j *job, ifFull whenFull) error {
-	now := t.Now()
+	now := g.sched.Now()
 	g.object.Lock()
 	g = g.revived(t)
 	j.Value.group, j.Value.offeredAt = g, now
@@ -236,6 +236,7 @@ func (g *Group) recallApplicants() {
 // withdraw frees the room of a job whose function will now do nothing.
 func (g *Group) withdraw(j *job) {
 	t := sched.Current()
+	g.sched.Interleave(t, sched.OpWithdraw)
 	g.object.Lock()
 	j.Value.withdrawn = true
 	if !j.Queued() {
@@ -275,12 +276,14 @@ func (g *Group) startJob() {
 	g.noteStart(&j.Value, now)
 	g.advanceAndUnlock(t, g)
 	defer t.Conclude(func() {
+		g.sched.Interleave(t, sched.OpEndJob)
 		g.object.Lock()
 		g.count(0, -1, 0)
 		if g.advanceAndUnlock(t, g); j.Value.then != nil {
 			j.Value.then()
 		}
 	})
+	g.sched.Interleave(t, sched.OpBeginJob) // jobs are taken in order, but need not begin in it
 	j.Value.fn()
 }
 
@@ -312,7 +315,7 @@ func (g *Group) review(t *sched.Task, due []*Chan[struct{}]) []*Chan[struct{}] {
 	for at := range g.lineage {
 		a := &at.jobs
 		for j := a.applicants.First(); j != nil; j = a.applicants.First() {
-			home, now := j.Value.group, t.Now()
+			home, now := j.Value.group, g.sched.Now()
 			if full := whereFull(j, now); full == at && !home.closed {
 				break
 			} else if full != nil && !home.closed {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"time"
-
-	"github.com/gmp/gmp/internal/sched"
 )
 
 // Refusing a job only once the oldest is late would be too slow: at three times capacity, the
@@ -58,7 +56,7 @@ func (j *jobState) lateCase() Case {
 	if j.patience == 0 {
 		return Case{}
 	}
-	waited := time.Duration(sched.Current().Now() - j.offeredAt)
+	waited := time.Duration(j.group.sched.Now() - j.offeredAt)
 	return After(j.patience-waited).RecvCase(nil, nil)
 }
 

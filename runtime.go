@@ -18,9 +18,11 @@ type Runtime struct {
 	maxMachines int
 	ctx         context.Context
 	cancel      context.CancelCauseFunc
+	stopped     Chan[struct{}] // closed only if it is directed
 }
 
-// New starts a runtime. It uses no CPU until it has work.
+// New starts a runtime. It uses no CPU until it has work. Within gmptest.Explore, the
+// runtime is part of the schedule, and ends with it.
 func New(config Config) (*Runtime, error) {
 	cfg, err := config.resolve()
 	if err != nil {
@@ -28,6 +30,9 @@ func New(config Config) (*Runtime, error) {
 	}
 	if _, err := engine.Choose(); err != nil {
 		return nil, fmt.Errorf("gmp: %w", err)
+	}
+	if t := sched.Current(); t.Director() != nil {
+		return newDirected(t.NewRuntime(cfg), cfg), nil
 	}
 	traceFile, err := createTraceFile()
 	if err != nil {
@@ -37,15 +42,25 @@ func New(config Config) (*Runtime, error) {
 	if traceFile != nil {
 		s.TraceToFile(traceFile)
 	}
+	return newRuntime(s, cfg), nil
+}
+
+func newRuntime(s *sched.Runtime, cfg sched.Config) *Runtime {
 	rt := &Runtime{sched: s, maxMachines: cfg.MaxMachines}
 	rt.root = newRoot(rt)
 	rt.ctx, rt.cancel = context.WithCancelCause(context.WithValue(context.Background(), sched.ContextKey{}, s))
-	return rt, nil
+	return rt
 }
 
 // Default returns the runtime that [Go] and [Join] use from an ordinary
 // goroutine. It is made on first use, and panics if the environment is invalid.
-func Default() *Runtime { return defaultRuntime() }
+// Within gmptest.Explore, each schedule has its own.
+func Default() *Runtime {
+	if t := sched.Current(); t.Director() != nil {
+		return directedDefault(t)
+	}
+	return defaultRuntime()
+}
 
 var defaultRuntime = sync.OnceValue(func() *Runtime {
 	rt, err := New(Config{})
@@ -74,7 +89,9 @@ func (rt *Runtime) SetProcs(n int) error {
 	if err := checkProcs("Procs", n, rt.maxMachines); err != nil {
 		return fmt.Errorf("gmp: %w", err)
 	}
-	if rt.sched.Closing() && !rt.owns(sched.Current()) {
+	t := sched.Current()
+	rt.sched.Interleave(t, sched.OpConfigure)
+	if rt.sched.Closing() && !rt.owns(t) {
 		return errShutDown
 	}
 	rt.sched.SetProcs(n)
@@ -93,17 +110,23 @@ func (rt *Runtime) Context() context.Context { return rt.ctx }
 // what is left, and the tasks go on. Called from one of the runtime's own tasks,
 // Shutdown begins the drain and returns an error.
 func (rt *Runtime) Shutdown(ctx context.Context) error {
+	t := sched.Current()
+	rt.sched.Interleave(t, sched.OpShutdown)
 	done := rt.sched.Close()
 	rt.cancel(errShutDown)
-	if rt.owns(sched.Current()) {
+	if rt.owns(t) {
 		return errors.New("gmp: Shutdown has begun, but cannot wait for the task that called it")
 	}
-	Block(func() {
-		select {
-		case <-done:
-		case <-ctx.Done():
-		}
-	})
+	if rt.sched.Directs(t) {
+		rt.awaitDirected(ctx, t)
+	} else {
+		Block(func() {
+			select {
+			case <-done:
+			case <-ctx.Done():
+			}
+		})
+	}
 	select {
 	case <-done:
 		return nil
@@ -126,4 +149,4 @@ func (rt *Runtime) whatIsLeft() string {
 		s.Spawned-s.Completed, s.Running, s.Queued, s.Parked, s.BlockedMachines)
 }
 
-func (rt *Runtime) owns(t *sched.Task) bool { return t.Runtime() == rt.sched }
+func (rt *Runtime) owns(t *sched.Task) bool { return rt.sched.Owns(t) }

@@ -3,6 +3,7 @@ package gmp
 import (
 	"time"
 
+	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/histogram"
 )
 
@@ -36,6 +37,7 @@ type Stats struct {
 
 // Stats returns the runtime's current state and its totals.
 func (rt *Runtime) Stats() Stats {
+	rt.sched.Interleave(sched.Current(), sched.OpInspect)
 	s := rt.sched.Stats()
 	return Stats{
 		Procs:            s.Procs,

@@ -23,7 +23,7 @@ func Go(f func()) {
 
 func goFromOutside(f func()) {
 	// Asking first keeps the queue's lock from ordering callers, for the race detector.
-	if rt := Default(); rt.sched.Closing() || rt.Go(f) != nil {
+	if rt := defaultRuntime(); rt.sched.Closing() || rt.Go(f) != nil {
 		go f()
 	}
 }

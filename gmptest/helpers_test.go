@@ -1,6 +1,7 @@
 package gmptest_test
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"runtime"
@@ -96,4 +97,46 @@ func together(fs ...func()) {
 		wg.Go(f)
 	}
 	wg.Wait()
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func equal[V comparable](t testing.TB, what string, got, want V) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
+func wantError(t testing.TB, got, want error) {
+	t.Helper()
+	if !errors.Is(got, want) {
+		t.Errorf("got the error %v, want %v", got, want)
+	}
+}
+
+func nothing() error { return nil }
+
+func newRuntime(t testing.TB, config gmp.Config) *gmp.Runtime {
+	t.Helper()
+	rt, err := gmp.New(config)
+	check(t, err)
+	return rt
+}
+
+func newGroup(t testing.TB, config gmp.GroupConfig) *gmp.Group {
+	t.Helper()
+	return subgroup(t, gmp.Default().Root(), config)
+}
+
+func subgroup(t testing.TB, parent *gmp.Group, config gmp.GroupConfig) *gmp.Group {
+	t.Helper()
+	g, err := parent.NewGroup(config)
+	check(t, err)
+	return g
 }

@@ -36,6 +36,9 @@ type TaskInfo struct {
 // which is what ties each traceback to its task: no stack can pass to another.
 // An unstarted task that is between a queue and a processor is missed.
 func (rt *Runtime) Tasks() []TaskInfo {
+	if rt.director != nil {
+		return rt.directedTasks()
+	}
 	c := census{started: map[*Task]TaskInfo{}}
 	var stacks allStacks
 	rt.groups.mu.Lock()

@@ -48,12 +48,8 @@ func (q *globalQueue) unlock() {
 // that is refusable is refused once the group or the runtime is closing.
 func (g *Group) inject(e entry, why cause, refusable bool) error {
 	q, rt := &g.global, g.rt
-	if d := rt.director; d != nil {
-		if e.task == nil {
-			d.Spawned(e.fn, why.by)
-		} else {
-			d.Readied(e.ticket, why.by)
-		}
+	if rt.director != nil {
+		g.injectDirected(e, why.by)
 		return nil
 	}
 	timed := g != rt.root || rt.wantsWake()

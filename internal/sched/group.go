@@ -27,6 +27,7 @@ type Group struct {
 	Name    string
 	OnPanic func(Recovered)
 	Owner   interface{ Name() string } // what stands for it in package gmp
+	Object  *Object                    // what operations on it touch
 	rt      *Runtime
 	parent  *Group
 	id      uint32

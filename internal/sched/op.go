@@ -34,6 +34,15 @@ const (
 	OpWrite // follows OpRead, as Writing does Reading
 	OpNow
 	OpAtomic
+	OpGroupWait
+	OpConfigure
+	OpKeyed
+	OpInspect
+	OpBeginJob
+	OpEndJob
+	OpWithdraw
+	OpShutdown
+	OpEnd
 )
 
 var opNames = [...]string{
@@ -66,6 +75,15 @@ var opNames = [...]string{
 	OpWrite:         "socket write",
 	OpNow:           "read the clock",
 	OpAtomic:        "atomic",
+	OpGroupWait:     "group wait",
+	OpConfigure:     "configure",
+	OpKeyed:         "look up a key",
+	OpInspect:       "inspect",
+	OpBeginJob:      "begin a job",
+	OpEndJob:        "finish a job",
+	OpWithdraw:      "withdraw a job",
+	OpShutdown:      "shut down",
+	OpEnd:           "return",
 }
 
 func (op Op) String() string { return opNames[op] }

@@ -64,7 +64,7 @@ func (t *Task) handlePanic() {
 }
 
 func (g *Group) handle(v Recovered) {
-	if v != nil {
+	if v != nil && !g.rt.unwinding() {
 		g.OnPanic(v)
 	}
 }

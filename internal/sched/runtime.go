@@ -27,7 +27,7 @@ type Runtime struct {
 	cfg         Config
 	kind        engine.Kind
 	root        *Group
-	director    Director      // nil unless it is a Stepper
+	director    Director      // nil unless it is a Stepper, or was made by the task of one
 	done        chan struct{} // closed once it has stopped
 	monitorWake chan struct{}
 	heldClock   atomic.Pointer[atomic.Int64] // see HoldClock
@@ -79,6 +79,7 @@ type Runtime struct {
 	stalls           atomics.Uint64
 	bases            sync.WaitGroup // the machines' goroutines, for Shutdown to wait on
 	raiseThreadLimit sync.Once
+	directed         directed // has rules of its own
 }
 
 // New starts a runtime. It has no machines until it has work.
@@ -118,6 +119,9 @@ func newRuntime(cfg Config) *Runtime {
 
 // Root returns the group of tasks that were put in no other.
 func (rt *Runtime) Root() *Group { return rt.root }
+
+// Owns reports whether t, which may be nil, is one of rt's tasks.
+func (rt *Runtime) Owns(t *Task) bool { return t != nil && t.group.rt == rt }
 
 func (rt *Runtime) processors() []*processor { return *rt.allProcs.Load() }
 
@@ -166,6 +170,10 @@ func (rt *Runtime) resize(procs func() int) {
 
 // useProcs needs rt.mu.
 func (rt *Runtime) useProcs(n int) {
+	if rt.director != nil { // it has none, and the number is only for Stats
+		rt.procs.Store(int32(n))
+		return
+	}
 	all := rt.processors()
 	for len(all) < n {
 		p := newProcessor(rt, len(all))

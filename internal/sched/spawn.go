@@ -59,6 +59,8 @@ func (t *Task) FineGrained() bool { return t.m.budgetGiven == maxBudget }
 // t is not one of its own.
 func (g *Group) Start(t *Task, fn func(), accepted bool) error {
 	switch {
+	case g.rt.director != nil:
+		return g.startDirected(t, fn, accepted)
 	case t == nil || t.group.rt != g.rt:
 		return g.inject(entry{fn: fn}, cause{kind: trace.Spawn}, !accepted)
 	case !accepted && g.closed.Load():

@@ -94,6 +94,7 @@ func (g *Group) Usage() (u Usage) {
 	}
 	u.add(g.global.usage())
 	u.CPU += g.cpu.Load()
+	u.Queued += g.queuedByDirector()
 	return u
 }
 

@@ -116,7 +116,9 @@ func (t *Task) resetStack() {
 func (t *Task) exitStack() {
 	if t.live {
 		v := recover()
-		if v != nil {
+		if d := t.rt.director; v != nil && d != nil { // from a panic handler
+			d.Panicked(v)
+		} else if v != nil {
 			crash(v)
 		}
 		leave := t.finish(false)
@@ -192,7 +194,7 @@ func (t *Task) cleanUp() {
 // Ticket returns the ticket of t, the caller.
 func (t *Task) Ticket() Ticket { return t.ticket }
 
-// Runtime returns the runtime that t belongs to, or nil if t is nil or a guest.
+// Runtime returns the runtime whose machines run t, or nil if t is nil or a guest.
 func (t *Task) Runtime() *Runtime {
 	if t == nil {
 		return nil

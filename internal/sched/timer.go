@@ -105,7 +105,7 @@ type Callback struct {
 func (c *Callback) Arm(t *Task, when int64) {
 	if c.Group != nil {
 		c.timer.Value = c
-		if rt := c.Group.rt; t != nil && t.group.rt == rt {
+		if rt := c.Group.rt.host(); t != nil && t.rt == rt {
 			p := t.m.p
 			p.timers.Add(&c.timer, when)
 			if t.m.interrupt.Load() == raised { // p may have been handed off, and gone idle without seeing the timer

@@ -13,7 +13,7 @@ type cause struct {
 
 // causedBy names t, which may be nil or a guest, if it is one of rt's tasks.
 func causedBy(kind trace.Kind, t *Task, rt *Runtime) cause {
-	if t == nil || t.m == nil || t.m.rt != rt {
+	if t == nil || t.m == nil || t.m.rt != rt && t.m.rt != rt.host() {
 		return cause{kind: kind}
 	}
 	return cause{kind, t.ticket}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // What wakes an actor, other than another actor: the clock and contexts.
@@ -22,9 +24,51 @@ func (a *Actor) HasDeadline() bool { return a.task.HasDeadline() }
 
 // Advance sets the clock, and fires the timers that are due.
 func (s *Stage) Advance(to int64) {
+	s.doChores(to)
 	s.clock.Store(to)
 	if s.NextTimer() <= to {
 		s.stepper.FireTimers(to)
+	}
+}
+
+// Settle accounts for the step that a has just taken, as lasting until the given time.
+func (s *Stage) Settle(a *Actor, until int64) {
+	s.stepper.Charge(until - s.Now())
+	s.monitor(a)
+	s.Advance(until)
+}
+
+// A chore is a runtime's housekeeping, such as the sweep of keyed groups. It is no timer: one
+// that repeats would keep the clock moving for ever, and a deadlock would never be seen.
+type chore struct {
+	when int64
+	f    func()
+}
+
+func (s hooks) Later(d time.Duration, f func()) {
+	s.chores = append(s.chores, chore{timers.After(s.Now(), int64(d)), f})
+}
+
+// maxChoreRounds bounds the repeats in one move of the clock, which may be by years. No task
+// runs meanwhile, so later ones would find nothing new. A sweep needs two for each level of keys.
+const maxChoreRounds = 64
+
+func (s *Stage) doChores(to int64) {
+	due := func(c chore) bool { return c.when <= to }
+	for round := 1; round <= maxChoreRounds && slices.ContainsFunc(s.chores, due); round++ {
+		chores := s.chores
+		s.chores = nil
+		for _, c := range chores {
+			if !due(c) {
+				s.chores = append(s.chores, c)
+				continue
+			}
+			if round == maxChoreRounds {
+				c.when = to
+			}
+			s.clock.Store(c.when)
+			c.f()
+		}
 	}
 }
 
@@ -79,5 +123,6 @@ func (w *contextWatch) isDue() bool {
 func (s *Stage) clearWaits() {
 	clear(s.watches)
 	s.watches = s.watches[:0]
+	s.chores = nil
 	s.clock.Store(0)
 }

@@ -32,6 +32,25 @@ func (s hooks) WokeOutsider(t sched.Ticket) {
 	s.intrude(int(t.ID()), "woke a goroutine, or a task, that is not part of the run")
 }
 
+func (s hooks) UsedByOutsider() {
+	s.intrude(0, "made a runtime that was then used by a goroutine, or a task, that is not part of the run")
+}
+
+func (s hooks) UsedStray() {
+	if s.current != nil {
+		s.Intrude("used a runtime, or a group, that another schedule made. Each ends with its schedule, so make it afresh in the function")
+	}
+}
+
+func (s hooks) AwaitsOutsider() {
+	if s.awaited == nil {
+		s.awaited = callers()
+	}
+}
+
+// AwaitedOutside returns the first calls since Clear, if any, that could wait for an ordinary runtime.
+func (s *Stage) AwaitedOutside() []uintptr { return s.awaited }
+
 // CheckContexts is for when no actor can run and no timer is set. A context that
 // is done, or has a deadline, then owes that to something outside.
 func (s *Stage) CheckContexts() {

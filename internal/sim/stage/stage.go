@@ -31,6 +31,8 @@ type Stage struct {
 	clearing bool
 	clock    atomic.Int64
 	watches  []*contextWatch
+	chores   []chore
+	awaited  []uintptr // see AwaitedOutside
 
 	label     string
 	intrusion atomic.Pointer[Intrusion]
@@ -42,15 +44,16 @@ type hooks struct{ *Stage }
 
 // An Actor is a task on a stage.
 type Actor struct {
-	ID     int
-	Name   string
-	State  ActorState
-	Op     sched.Op      // what it will do next, or is waiting in
-	Object *sched.Object // what it will do that to; nil if several or none
-	Cause  int           // the actor that last started or woke it, or 0 for a timer or a context
-	GaveUp bool          // its latest step tried for a lock and went on without it
-	Calls  []uintptr
-	Func   func() // what it was started with
+	ID            int
+	Name          string
+	State         ActorState
+	Op            sched.Op      // what it will do next, or is waiting in
+	Object        *sched.Object // what it will do that to; nil if several or none
+	Target        *sched.Group  // the group that Op is on, if any
+	Cause         int           // the actor that last started or woke it, or 0 for a timer or a context
+	GaveUp        bool          // its latest step tried for a lock and went on without it
+	Calls         []uintptr
+	sched.NewTask // what it was started with
 
 	task      *sched.Task
 	inOneStep int
@@ -90,7 +93,7 @@ func Of(t *sched.Task) *Stage {
 func Current() *Stage { return Of(sched.Current()) }
 
 // Add makes an actor of fn.
-func (s *Stage) Add(fn func()) { hooks{s}.Spawned(fn, sched.DirectorTicket) }
+func (s *Stage) Add(fn func()) { hooks{s}.Spawned(sched.NewTask{Fn: fn}, sched.DirectorTicket) }
 
 // Actors returns every actor since Clear, in order of ID.
 func (s *Stage) Actors() []*Actor { return s.actors }
@@ -105,9 +108,12 @@ func (s *Stage) Arrivals() []*Actor {
 	return arrived
 }
 
-func (s hooks) Spawned(fn func(), by sched.Ticket) {
+func (s hooks) Spawned(n sched.NewTask, by sched.Ticket) {
 	if s.admits(0, by) {
-		a := &Actor{ID: len(s.actors) + 1, Func: fn}
+		a := &Actor{ID: len(s.actors) + 1, NewTask: n}
+		if n.Starter {
+			a.Object, a.Target = n.Group.Object, n.Group
+		}
 		s.actors = append(s.actors, a)
 		s.arrive(a, by)
 	}
@@ -138,19 +144,15 @@ func (s *Stage) arrive(a *Actor, by sched.Ticket) {
 	s.arrived = append(s.arrived, a)
 }
 
-// Step runs a until its next scheduling point, or until it parks or ends.
+// Step runs a until its next scheduling point, or until it parks or ends. Settle must follow.
 func (s *Stage) Step(a *Actor) {
-	var start func()
-	if a.State == Unstarted {
-		start = a.Func
-	}
 	s.current, a.State, a.GaveUp = a, Waiting, false
-	t, why := s.stepper.Step(a.ID, a.task, start)
+	t, why := s.stepper.Step(a.ID, a.task, a.NewTask)
 	s.current, a.task = nil, t
 	if t == nil {
 		a.State = Ended
 	} else if a.State == Waiting && a.Op != why {
-		a.Op, a.Object = why, nil
+		a.Op, a.Object, a.Target = why, nil, nil
 		if why == sched.OpCondWait {
 			a.Object = a.earlier
 		}
@@ -191,7 +193,9 @@ const maxOpsInOneStep = 1 << 16
 // its deferred calls before it is unwound again. Guessed.
 const clearingOps = 1000
 
-func (s hooks) Point(t *sched.Task, op sched.Op, on *sched.Object) {
+func (s hooks) Point(t *sched.Task, op sched.Op, on *sched.Object) { s.point(t, op, on, nil) }
+
+func (s *Stage) point(t *sched.Task, op sched.Op, on *sched.Object, target *sched.Group) {
 	if t.Ticket() == sched.DirectorTicket {
 		return
 	}
@@ -201,6 +205,7 @@ func (s hooks) Point(t *sched.Task, op sched.Op, on *sched.Object) {
 		return
 	}
 	a.State, a.Op, a.Object, a.earlier = AtPoint, op, on, a.Object
+	a.Target = target
 	if name, named := t.Name(); named {
 		a.Name = name
 	}
@@ -215,7 +220,7 @@ func (s hooks) Point(t *sched.Task, op sched.Op, on *sched.Object) {
 	t.Resume()
 }
 
-// Clear ends every actor and timer, and turns the clock back. An actor that has
+// Clear ends every actor, timer and runtime, and turns the clock back. An actor that has
 // started is unwound as by Goexit, and again whenever a deferred call would wait.
 func (s *Stage) Clear() {
 	s.clearing = true
@@ -229,6 +234,7 @@ func (s *Stage) Clear() {
 	s.clearing = false
 	clear(s.actors)
 	s.actors, s.arrived = s.actors[:0], s.arrived[:0]
+	s.awaited = nil
 	s.clearWaits()
 	s.stepper.Reset()
 }
@@ -241,5 +247,5 @@ func (s *Stage) Close() {
 
 func callers() []uintptr {
 	pcs := make([]uintptr, 32)
-	return pcs[:runtime.Callers(3, pcs)]
+	return pcs[:runtime.Callers(4, pcs)]
 }

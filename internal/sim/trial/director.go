@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -67,6 +68,18 @@ func (p outcome) failed() bool { return p.verdict >= Failed }
 
 func (p outcome) failsLike(q outcome) bool { return p.verdict == q.verdict && p.site == q.site }
 
+// blameOutside is for a failure after a wait for an ordinary runtime, which virtual time
+// does not wait for: any timeout may have come first.
+func (p outcome) blameOutside(site string) outcome {
+	if p.verdict != Uncontrolled {
+		p.detail = fmt.Sprintf("a schedule ended in %q\n%s", p.verdict, p.detail)
+	}
+	p.verdict, p.site = Uncontrolled, ""
+	p.detail = fmt.Sprintf("%s\nAt %s it relied on a runtime, or a group, that was made outside the function, "+
+		"which a schedule does not control. Make it afresh in the function.", strings.TrimSpace(p.detail), site)
+	return p
+}
+
 // runOptions says how thoroughly to execute a plan.
 type runOptions struct {
 	narrate      bool
@@ -120,6 +133,9 @@ func (d *director) execute(p plan, strategy explore.Strategy, how runOptions) (o
 	out.verdict, out.site, out.detail, out.logs = run.end()
 	if in := s.Intrusion(); in != nil {
 		out.verdict, out.site, out.detail = Uncontrolled, "", describeIntrusion(in)+"\n"+d.describeTasks()
+	}
+	if calls := s.AwaitedOutside(); calls != nil && out.failed() {
+		out = out.blameOutside(Site(calls))
 	}
 	out.steps, out.running, out.story = d.fingerprint.steps, d.alive, d.story
 	out.usedSharedState = d.sharedState.used
@@ -212,11 +228,11 @@ func (d *director) step() {
 		d.alive--
 		d.pace.noteProgress()
 	}
+	until := s.Now()
 	if d.run.clockHolds == 0 {
-		s.Advance(d.pace.after(d.fingerprint.steps, s.Now(), s.NextTimer()))
-	} else {
-		s.Advance(s.Now())
+		until = d.pace.after(d.fingerprint.steps, until, s.NextTimer())
 	}
+	s.Settle(a, until)
 }
 
 // quietGrace is how long a stuck run waits for an outside timer that it cannot see.
@@ -273,7 +289,11 @@ func (d *director) concludeEndless() {
 }
 
 func (d *director) describeTasks() string {
-	return cmp.Or(d.story, newStory()).describeTasks(d.stage.Actors())
+	text := cmp.Or(d.story, newStory()).describeTasks(d.stage.Actors())
+	for group, jobs := range d.stage.Backlogs() {
+		text += fmt.Sprintf("\n  group %q has %s waiting for a place under MaxActive", group, count(jobs, "job"))
+	}
+	return text
 }
 
 func describeIntrusion(in *stage.Intrusion) string {

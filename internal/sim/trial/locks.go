@@ -43,7 +43,10 @@ func (s *Story) describeTasks(actors []*stage.Actor) string {
 			continue
 		}
 		line := "  " + label(a.ID, a.Name)
-		switch doing := say(a.Op, s.name(a.Op, a.Object)); a.State {
+		if group := a.GroupName(); group != "" {
+			line += fmt.Sprintf(" in group %q", group)
+		}
+		switch doing := say(a.Op, s.operand(a)); a.State {
 		case stage.Unstarted:
 			line += " has not started"
 		case stage.Waiting:

@@ -21,6 +21,7 @@ type Story struct {
 	steps   []step
 	failAt  int // how many of them lead up to the failure, or 0 for all
 	names   map[int]string
+	groups  map[int]string // by task; "" for a root group
 	origins map[int]string
 	sites   map[[32]uintptr]string
 	objects map[*sched.Object]string
@@ -34,7 +35,7 @@ type Story struct {
 func newStory() *Story {
 	return &Story{
 		names: map[int]string{}, origins: map[int]string{}, sites: map[[32]uintptr]string{}, made: map[string]int{},
-		objects: map[*sched.Object]string{}, holds: map[*sched.Object][]hold{},
+		objects: map[*sched.Object]string{}, holds: map[*sched.Object][]hold{}, groups: map[int]string{},
 	}
 }
 
@@ -61,7 +62,7 @@ func (s *Story) arrive(a *stage.Actor, now int64) {
 	list := &s.initial
 	if n := len(s.steps); n > 0 {
 		list = &s.steps[n-1].arrivals
-		if a.State == stage.Unstarted && a.Cause != 0 {
+		if a.State == stage.Unstarted && a.Cause != 0 && !a.Starter { // which may take anyone's job
 			s.origins[a.ID] = s.steps[n-1].site
 		}
 	}
@@ -71,7 +72,7 @@ func (s *Story) arrive(a *stage.Actor, now int64) {
 func (s *Story) record(before, after *stage.Actor, now int64) {
 	st := step{
 		task: before.ID, from: before.State, to: after.State, op: before.Op, waitsIn: after.Op,
-		object: s.name(before.Op, before.Object), site: s.siteOf(before), at: now, gaveUp: after.GaveUp,
+		object: s.operand(before), site: s.siteOf(before), at: now, gaveUp: after.GaveUp,
 	}
 	s.steps = append(s.steps, st)
 	s.trackLock(st, before.Object)
@@ -94,7 +95,7 @@ func (s *Story) siteOf(a *stage.Actor) string {
 	if a.State != stage.Unstarted {
 		return cmp.Or(s.site(a.Calls), s.origins[a.ID])
 	}
-	frame, _ := runtime.CallersFrames([]uintptr{reflect.ValueOf(a.Func).Pointer() + 1}).Next()
+	frame, _ := runtime.CallersFrames([]uintptr{reflect.ValueOf(a.Fn).Pointer() + 1}).Next()
 	return cmp.Or(place(frame), s.origins[a.ID])
 }
 
@@ -107,8 +108,16 @@ func (s *Story) cut() {
 func (s *Story) finish(actors []*stage.Actor, turns []explore.Turn) {
 	s.Preemptions = explore.Preemptions(turns)
 	for _, a := range actors {
-		s.names[a.ID] = a.Name
+		s.names[a.ID], s.groups[a.ID] = a.Name, a.GroupName()
 	}
+}
+
+// operand names what a's next step is on.
+func (s *Story) operand(a *stage.Actor) string {
+	if a.Target != nil {
+		return fmt.Sprintf("group %q", a.Target.Name)
+	}
+	return s.name(a.Op, a.Object)
 }
 
 // name numbers the objects of each kind in order of first use.
@@ -149,6 +158,12 @@ var phrases = map[sched.Op]phrase{
 	sched.OpAtomic:        {"access", "atomic"},
 	sched.OpTimer:         {"set or stop", "timer"},
 	sched.OpSubmit:        {"submit to", "scope"},
+	sched.OpGroupWait:     {"wait for", "group"},
+	sched.OpKeyed:         {"look up a key in", "group"},
+	sched.OpBeginJob:      {"begin a job of", "group"},
+	sched.OpEndJob:        {"finish a job of", "group"},
+	sched.OpWithdraw:      {"withdraw a job from", "group"},
+	sched.OpEnd:           {"leave", "group"},
 }
 
 func say(op sched.Op, object string) string {

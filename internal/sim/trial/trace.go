@@ -12,7 +12,13 @@ import (
 func (s *Story) WriteTrace(to io.Writer) error {
 	w := trace.NewWriter(to, sched.StepperTraceInfo())
 	w.Name(trace.Name{Subject: trace.GroupName, Text: sched.RootName})
+	groupIDs := map[string]uint32{"": 0}
 	for id := 1; id <= len(s.names); id++ {
+		if group := s.groups[id]; group != "" && groupIDs[group] == 0 {
+			n := uint32(len(groupIDs))
+			groupIDs[group] = n
+			w.Name(trace.Name{Subject: trace.GroupName, ID: uint64(n), Text: group})
+		}
 		if name := s.names[id]; name != "" {
 			w.Name(trace.Name{Subject: trace.TaskName, ID: uint64(id), Text: name})
 		}
@@ -34,7 +40,7 @@ func (s *Story) WriteTrace(to io.Writer) error {
 				if caused {
 					at = 0 // within the step, whereas the clock may have jumped since
 				}
-				add(at, a.task, trace.Event{Kind: kind, Arg: uint64(a.cause)})
+				add(at, a.task, trace.Event{Kind: kind, Arg: uint64(a.cause), Aux: groupIDs[s.groups[a.task]]})
 			}
 		}
 	}
@@ -42,7 +48,7 @@ func (s *Story) WriteTrace(to io.Writer) error {
 	sites := map[string]uint32{}
 	for i, st := range s.steps {
 		if i == 0 || s.steps[i-1].task != st.task || s.steps[i-1].to != stage.AtPoint {
-			add(st.at, st.task, trace.Event{Kind: trace.Run})
+			add(st.at, st.task, trace.Event{Kind: trace.Run, Arg: uint64(groupIDs[s.groups[st.task]])})
 		}
 		addArrivals(st.arrivals, true)
 		switch {
@@ -55,7 +61,7 @@ func (s *Story) WriteTrace(to io.Writer) error {
 			}
 			add(st.at, st.task, trace.Event{Kind: trace.Park, Detail: uint8(st.waitsIn), Aux: sites[st.site]})
 		case i+1 < len(s.steps) && s.steps[i+1].task != st.task:
-			add(st.at, st.task, trace.Event{Kind: trace.Preempt})
+			add(st.at, st.task, trace.Event{Kind: trace.Preempt, Aux: groupIDs[s.groups[st.task]]})
 		}
 		addArrivals(st.arrivals, false)
 	}
