@@ -8,10 +8,15 @@
 // # What is controlled
 //
 // A run controls its tasks and what they do through package gmp: channels, select,
-// locks, timers, Go, Join and scopes. It controls contexts that its tasks cancel,
-// and the deadlines of [T.WithTimeout]. It does not control go statements, native
-// channels and locks, package time, sockets, or another gmp runtime. A task that is
-// blocked in one of those, or woken by one, ends the test as "uncontrolled".
+// locks, timers, Go, Join and scopes, and the runtimes and groups that they make. It
+// controls contexts that its tasks cancel, and the deadlines of [T.WithTimeout]. It
+// does not control go statements, native channels and locks, package time, sockets,
+// or a runtime that was made outside it. A task that is blocked in one of those, or
+// woken by one, ends the test as "uncontrolled".
+//
+// Each schedule has its own [gmp.Default], and its runtimes end with it. Their groups
+// admit jobs as usual, but weights and limits on processors or CPU time rule out no
+// schedule.
 //
 // Code between two gmp operations is one step, so a data race is not found here.
 //

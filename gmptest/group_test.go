@@ -3,12 +3,17 @@ package gmptest_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/gmptest"
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // always checks what must hold in every schedule.
@@ -228,6 +233,42 @@ func TestStepsCountAsCPUTime(t *testing.T) {
 			t.Errorf("the group used %v, the meter says %v, and %v passed outside the sleep", cpu, meter.CPUTime(), busy)
 		}
 	})
+}
+
+// Partial-order sampling tells which steps affect each other by their objects.
+func TestStepsOnOneTreeTouchOneObject(t *testing.T) {
+	t.Parallel()
+	gmptest.Explore(t, func(t *gmptest.T) {
+		s := stage.Current()
+		touched := func(operation func()) *sched.Object { operation(); return s.Current().Object }
+		top, other := newGroup(t, gmp.GroupConfig{}), newGroup(t, gmp.GroupConfig{})
+		var key *gmp.Group
+		tree := touched(func() { key = top.Keyed("key") })
+		equal(t, "the object of Stats", touched(func() { key.Stats() }), tree)
+		equal(t, "that of Go", touched(func() { key.Go(func() { equal(t, "that of the job", s.Current().Object, tree) }) }), tree)
+		equal(t, "that of the starter", s.Actors()[1].Object, tree)
+		if o := touched(func() { other.Close() }); o == nil || o == tree {
+			t.Error("another tree has no object of its own")
+		}
+	}, gmptest.Schedules(10))
+}
+
+func TestTraceSaysWhichGroupATaskRunsFor(t *testing.T) {
+	t.Parallel()
+	name := filepath.Join(t.TempDir(), "bug.trace")
+	explore(t, buggy(twoFullGroups), gmptest.Trace(name)).want("deadlock")
+	file, err := os.Open(name)
+	check(t, err)
+	defer file.Close()
+	got, err := trace.Read(file)
+	check(t, err)
+	groups := map[uint64]string{}
+	for e := range got.Events {
+		if e.Kind == trace.Run {
+			groups[e.Task] = got.Name(trace.GroupName, e.Arg)
+		}
+	}
+	equal(t, "each task's group", fmt.Sprint(groups), "map[1:root 2:root 3:root 4:orders 5:stock]")
 }
 
 // Close and Wait each wake several tasks at once, from what the scheduler keeps in maps.

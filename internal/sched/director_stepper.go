@@ -69,7 +69,7 @@ func (s *Stepper) Step(id int, t *Task, n NewTask) (parked *Task, why Op) {
 	p.mu.Unlock()
 	m.run(e)
 	p.mu.Lock()
-	t, p.running, p.lane = p.running, nil, s.self.lane
+	t, p.running = p.running, nil
 	p.mu.Unlock()
 	s.last = t
 	if t.ticket == 0 {
