@@ -50,18 +50,19 @@ func (rt *Runtime) Dump(w io.Writer) error {
 	if w == nil {
 		panic("gmp: Dump to a nil writer")
 	}
-	tasks := rt.sched.Tasks()
-	var backlogs []dump.Backlog
-	for _, g := range rt.root.namedGroups() {
-		g.object.Lock()
-		backlogs = g.appendBacklogs(backlogs)
-		g.object.Unlock()
-	}
-	slices.SortFunc(backlogs, func(a, b dump.Backlog) int { return cmp.Compare(a.Group, b.Group) })
-	return dump.Write(w, tasks, backlogs)
+	return dump.Write(w, rt.sched.Tasks(), rt.backlogs())
 }
 
-// jobsWithoutPlace counts the accepted jobs that are not tasks yet.
+func (rt *Runtime) backlogs() (all []dump.Backlog) {
+	for _, g := range rt.root.namedGroups() {
+		g.object.Lock()
+		all = g.appendBacklogs(all)
+		g.object.Unlock()
+	}
+	slices.SortFunc(all, func(a, b dump.Backlog) int { return cmp.Compare(a.Group, b.Group) })
+	return all
+}
+
 // appendBacklogs needs the lock. Each job is counted in its own group, and not in the ancestors.
 func (g *Group) appendBacklogs(all []dump.Backlog) []dump.Backlog {
 	own := g.jobs.queued
