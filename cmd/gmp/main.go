@@ -3,15 +3,26 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gmp/gmp/internal/translate"
 )
 
 func main() {
-	if err := newRootCommand().Execute(); err != nil {
+	var err error
+	if len(os.Args) > 1 && os.Args[1] == translate.ToolVerb {
+		err = translate.RunTool(os.Args[2:])
+	} else {
+		err = newRootCommand().Execute()
+	}
+	if status, ok := errors.AsType[translate.ExitStatus](err); ok {
+		os.Exit(int(status))
+	} else if err != nil {
 		// The library's errors come with the prefix already.
 		fmt.Fprintln(os.Stderr, "gmp:", strings.TrimPrefix(err.Error(), "gmp: "))
 		os.Exit(1)

@@ -71,6 +71,11 @@ func tracePath(name string) (string, error) {
 
 // goCommand makes cmd take the go command's flags among its own, and exit as that does.
 func goCommand(cmd *cobra.Command, verb translate.Verb, run func(*translate.Command) error) *cobra.Command {
+	var groups []string
+	if verb != translate.Test {
+		cmd.Flags().StringArrayVar(&groups, "group", nil,
+			"put the goroutines that some packages start in a group, by the `rule` NAME=PATTERN[,weight=N][,cpu=F]; may be repeated")
+	}
 	cmd.DisableFlagParsing, cmd.DisableFlagsInUseLine = true, true
 	isOwn := func(written string) (is, takesValue bool) {
 		name, long := strings.CutPrefix(written, "--")
@@ -91,11 +96,7 @@ func goCommand(cmd *cobra.Command, verb translate.Verb, run func(*translate.Comm
 		if cmd.Flags().Changed("help") {
 			return cmd.Help()
 		}
-		err = run(&translate.Command{Args: args, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()})
-		if status, ok := errors.AsType[translate.ExitStatus](err); ok {
-			os.Exit(int(status))
-		}
-		return err
+		return run(&translate.Command{Args: args, Groups: groups, Stdin: cmd.InOrStdin(), Stdout: cmd.OutOrStdout(), Stderr: cmd.ErrOrStderr()})
 	}
 	return cmd
 }

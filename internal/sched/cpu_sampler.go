@@ -75,6 +75,7 @@ func (s *cpuSampler) sampleDetached(rt *Runtime, now int64, ours *demand) {
 		if ran := d.read(now, byOutsider); ran {
 			d.group.duty.note(d.gauge.last)
 			d.task.endQuota()
+			makeChecksDue()
 			rt.detached.activeAt = now
 		}
 		d.follow(d.gauge.last, now)

@@ -136,7 +136,7 @@ func (g *Group) setLimits(limits Limits) {
 		g.inner.own.weight = limits.Weight
 	}
 	g.share.weight = limits.Weight
-	if limits.Preempt {
+	if limits.Preempt || isWholeProgram() {
 		g.rt.preemptive.Store(true)
 	}
 }

@@ -44,7 +44,7 @@ func (f *fairQueue) add(g *Group, limits Limits) {
 		g.share.up = g.share.level.own.up
 	}
 	g.setLimits(limits)
-	g.lengthy = g.preempts()
+	g.lengthy = g.preempts() && !isWholeProgram() // where few tasks miss their checks
 }
 
 func (g *Group) innerLevel() *level {

@@ -17,7 +17,9 @@ import (
 //   - Tasks that may overrun start some time apart. So a backlog waits in its queue, where it
 //     can be shed, and not in Go's, where everything would be late.
 
-func (g *Group) preempts() bool { return g.inherits(func(l *Limits) bool { return l.Preempt }) }
+func (g *Group) preempts() bool {
+	return isWholeProgram() || g.inherits(func(l *Limits) bool { return l.Preempt })
+}
 
 // crowded reports whether the cores are full without the given number of processors, which
 // the caller holds.

@@ -35,6 +35,8 @@ type machine struct {
 	picked entry // taken from the queue, but only the base can start it
 	lost   bool  // p is no longer ours
 
+	pulse, checks uint32 // see Due
+
 	// The state of its search for work.
 	spinning     bool          // counted in rt.spinning
 	owesWake     bool          // it has queued tasks, and must call wakeIfNeeded before it runs one

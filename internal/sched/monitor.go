@@ -80,7 +80,9 @@ func (mon *monitor) run() {
 		if now-mon.lastHandoff > unsureTimeout {
 			mon.unsure = unsureTimeout
 		}
-		clearOverdue()
+		if isWholeProgram() && (rt.idleCount.Load() == 0 || rt.overcommitted()) {
+			program.keepPulse()
+		}
 		mon.cpu.sample(rt, now)
 		polling := mon.inspect(now, true)
 		mon.preempt(now)
@@ -147,7 +149,7 @@ func (mon *monitor) inspectOne(p *processor, r *record, now int64) {
 func (p *processor) flagOverdue() {
 	p.owner.interrupt.Publish(raised)
 	p.running.endQuota()
-	Overdue.Store(true)
+	makeChecksDue()
 	p.lane.demoteNext()
 	p.lane.served.Publish(0)
 }

@@ -123,26 +123,6 @@ func (t *Task) Requeue() bool {
 	return true
 }
 
-// Overdue is set when some task has run for a tick without reading the clock. A loop
-// that cannot afford Enter on every turn tests it, and then calls PointIfOverdue. It is only a
-// hint: a monitor that finds the task still overdue sets it again.
-var Overdue atomics.Bool
-
-// PointIfOverdue is a scheduling point if the caller is the task that is overdue.
-func PointIfOverdue() {
-	if t := Current(); t != nil && t.m.interrupt.Load() == raised {
-		clearOverdue()
-		t.Point(OpCheckpoint)
-	}
-}
-
-// clearOverdue leaves the cache line shared if it can.
-func clearOverdue() {
-	if Overdue.Load() {
-		Overdue.Store(false)
-	}
-}
-
 // A Quota is how many more steps a loop may take before it next reads the clock. The steps may
 // suddenly become slow, so the scheduler sets it to zero whenever it finds that time has passed.
 type Quota = atomics.Word

@@ -39,7 +39,7 @@ func (mon *monitor) reportStall(p *processor, r *record, now int64) {
 	rt := mon.rt
 	s := stall{task: r.progress.task, refused: r.refused && r.blockedAt != 0}
 	held := now - r.since
-	overdue := rt.cfg.StallAfter > 0 && held >= int64(rt.cfg.StallAfter)
+	overdue := rt.cfg.StallAfter > 0 && !isWholeProgram() && held >= int64(rt.cfg.StallAfter)
 	if r.reported || !overdue && !(s.refused && rt.hasWork()) {
 		return
 	}

@@ -50,6 +50,9 @@ const (
 	yieldInterval = 200 * microsecond
 	// yieldSpacing is how long one yield is given to end before another begins. Measured.
 	yieldSpacing = 40 * microsecond
+	// checksPerPulse is how many checks one machine passes before it takes it that the others
+	// have passed one. Guessed.
+	checksPerPulse = 64
 	// coarseOp is the time per operation above which work is coarse: waking
 	// another processor costs little beside it. Measured.
 	coarseOp = 2 * microsecond

@@ -1,7 +1,11 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
+	"go/build"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -22,25 +26,43 @@ type Args struct {
 
 	verb     Verb
 	dir      string   // from -C
-	loading  []string // flags that affect what is compiled
 	flags    []string // every flag for the go command
 	patterns []string
 	rest     []string // for the program
+
+	shared   []string          // the flags that the runtime must be built with too
+	unkeyed  []string          // those of them that may apply to it alone
+	settings map[string]string // the last value of each of the go command's flags
 
 	replayFlags []string // those that may change what a test does
 	testsOwn    []string // likewise, if the test defines them
 	verbose     bool
 }
 
-type flagKind struct{ loads, takesValue bool }
+// A flagKind is what one of the go command's flags does.
+type flagKind struct {
+	affects    effect
+	takesValue bool
+}
+
+type effect uint8
+
+const (
+	nothingCompiled effect = iota
+	theProgram
+	everyPackage
+)
 
 var goFlags = func() map[string]flagKind {
 	kinds := map[string]flagKind{}
 	for kind, names := range map[flagKind]string{
-		{true, true}:   "asmflags buildmode compiler gcflags installsuffix ldflags mod p pgo pkgdir tags toolexec",
-		{true, false}:  "buildvcs linkshared modcacherw trimpath",
-		{false, true}:  "C benchtime count cpu exec list o outputdir parallel run shuffle skip timeout vet",
-		{false, false}: "a artifacts benchmem failfast fullpath json n short v work x",
+		{everyPackage, true}:  "asmflags buildmode compiler gcflags installsuffix p tags",
+		{everyPackage, false}: "linkshared race trimpath",
+		{theProgram, true}:    "covermode coverpkg ldflags mod modfile overlay pgo pkgdir toolexec",
+		{theProgram, false}:   "buildvcs cover modcacherw",
+		{nothingCompiled, true}: "C bench benchtime blockprofile blockprofilerate count coverprofile cpu cpuprofile exec fuzz fuzzminimizetime " +
+			"fuzztime list memprofile memprofilerate mutexprofile mutexprofilefraction o outputdir parallel run shuffle skip timeout vet",
+		{nothingCompiled, false}: "a artifacts benchmem c failfast fullpath json n short v work x",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			kinds[name] = kind
@@ -51,16 +73,9 @@ var goFlags = func() map[string]flagKind {
 
 // refusedFlags gives, for flags that cannot work, the reason.
 var refusedFlags = map[string]string{
-	"cover covermode coverpkg coverprofile": "the go command would instrument the original files, and build those",
-	"race":                                  "gmp's own synchronization would hide races from the detector; use the go command for that",
-	"asan msan":                             "gmp does not support the sanitizers",
-	"overlay modfile":                       "gmp gives the go command an overlay and a go.mod of its own",
-	"bench fuzz fuzztime fuzzminimizetime":  "gmp test explores tests; use go test for benchmarks and fuzzing",
-	"vet":                                   "vet would see the translated files; use go vet",
-	"c":                                     "the test binary needs gmp test to direct it",
-	"trace":                                 "Go's tracer does not see tasks; use --trace",
-
-	"blockprofile blockprofilerate cpuprofile memprofile memprofilerate mutexprofile mutexprofilefraction": "schedules run in other processes, which are not profiled",
+	"asan msan": "gmp does not support the sanitizers",
+	"vet":       "vet would see the translated packages; use go vet",
+	"trace":     "Go's tracer does not see tasks; use --trace",
 }
 
 func checkFlag(arg string) error {
@@ -76,7 +91,7 @@ func checkFlag(arg string) error {
 // ParseArgs reads a command line as the go command would. own reports whether gmp has a
 // flag, as it is written, and whether that takes a value.
 func ParseArgs(verb Verb, args []string, own func(flag string) (is, takesValue bool)) (*Args, error) {
-	a := &Args{verb: verb}
+	a := &Args{verb: verb, settings: map[string]string{}}
 	patternsEnded := false
 	for len(args) > 0 {
 		arg := args[0]
@@ -130,17 +145,62 @@ func ParseArgs(verb Verb, args []string, own func(flag string) (is, takesValue b
 
 func (a *Args) addGoFlag(name, value string, words []string) {
 	kind, known := goFlags[name]
-	if a.flags = append(a.flags, words...); kind.loads {
-		a.loading = append(a.loading, words...)
-	}
+	a.flags = append(a.flags, words...)
+	a.note(name, value)
 	switch {
 	case name == "v" || name == "json":
 		a.verbose = a.verbose || value != "false"
 	case !known: // the go command takes no package after it
 		a.testsOwn = append(a.testsOwn, words...)
-	case kind.loads || name == "short" || name == "skip":
+	case kind.affects != nothingCompiled || name == "short" || name == "skip":
 		a.replayFlags = append(a.replayFlags, words...)
 	}
+}
+
+// note keeps what the runtime's build needs to know of a flag.
+func (a *Args) note(name, value string) {
+	a.settings[name] = value
+	kind := goFlags[name]
+	if !kind.takesValue {
+		value = cmp.Or(value, "true")
+	}
+	perPackage := name == "gcflags" || name == "asmflags"
+	if pattern, _, _ := strings.Cut(value, "="); kind.affects != everyPackage ||
+		perPackage && (pattern == "" || pattern[0] == '-' || build.IsLocalImport(pattern)) { // for the user's own packages
+		return
+	}
+	a.shared = append(a.shared, "-"+name+"="+value)
+	if perPackage || name == "tags" {
+		a.unkeyed = append(a.unkeyed, "-"+name+"="+value)
+	}
+}
+
+// addEnvironment notes the flags in GOFLAGS, which come before those on the command line.
+func (a *Args) addEnvironment(goFlags string) error {
+	before := &Args{settings: map[string]string{}}
+	for _, flag := range splitFields(goFlags) {
+		if err := checkFlag(flag); err != nil {
+			return err
+		}
+		name, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+		before.note(name, value)
+	}
+	maps.Copy(before.settings, a.settings)
+	a.shared, a.unkeyed, a.settings = append(before.shared, a.shared...), append(before.unkeyed, a.unkeyed...), before.settings
+	return nil
+}
+
+var field = regexp.MustCompile(`'[^']*'|"[^"]*"|\S+`)
+
+// splitFields undoes quoteFields.
+func splitFields(text string) []string {
+	words := field.FindAllString(text, -1)
+	for i, word := range words {
+		if len(word) > 1 && (word[0] == '"' || word[0] == '\'') {
+			words[i] = word[1 : len(word)-1]
+		}
+	}
+	return words
 }
 
 func (a *Args) takeOperands(args []string) {

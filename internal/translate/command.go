@@ -1,12 +1,10 @@
 package translate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"go/build"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -15,12 +13,14 @@ import (
 	"strings"
 
 	"github.com/gmp/gmp/internal/sim/harness"
+	"github.com/gmp/gmp/internal/translate/grouping"
 )
 
 // A Command is one use of the go command on translated code.
 type Command struct {
 	*Args
 	Seeded bool     // a program is to be translated for a deterministic run, as tests always are
+	Groups []string // from --group
 	Env    []string // settings for the runtime
 
 	Explore harness.Settings
@@ -40,10 +40,8 @@ func (c *Command) Execute() error {
 	if err != nil {
 		return err
 	}
-	for flag := range strings.FieldsSeq(env.GOFLAGS) {
-		if err := checkFlag(flag); err != nil {
-			return fmt.Errorf("GOFLAGS: %w", err)
-		}
+	if err := c.addEnvironment(env.GOFLAGS); err != nil {
+		return fmt.Errorf("GOFLAGS: %w", err)
 	}
 	if c.verb == Run && len(c.patterns) == 0 {
 		return errors.New("name a package or files to run")
@@ -51,84 +49,73 @@ func (c *Command) Execute() error {
 	if i := slices.IndexFunc(c.patterns, isVersioned); i >= 0 {
 		return fmt.Errorf("cannot translate %s: add its module with go get, and name it without a version", c.patterns[i])
 	}
-	p, loadErr := load(c.dir, c.loading, c.patterns, c.verb == Test)
-	sound, broken := p.partition()
-	if loadErr != nil || len(sound) == 0 || len(broken) > 0 && c.verb != Test {
-		return c.explain(c.patterns, loadErr)
-	}
-	if len(broken) == 0 {
-		return c.translated(env, p, c.patterns)
-	}
-	failure := c.explain(broken, nil)
-	return cmp.Or(c.translated(env, p, sound), failure)
-}
-
-func isVersioned(pattern string) bool {
-	return strings.Contains(pattern, "@") && !strings.HasSuffix(pattern, ".go") && !build.IsLocalImport(pattern) && !filepath.IsAbs(pattern)
-}
-
-// partition returns the import paths of the named packages that compile, with their
-// tests, and of those that do not.
-func (p *program) partition() (sound, broken []string) {
-	isBad := map[string]bool{}
-	for _, pkg := range p.roots {
-		path := cmp.Or(pkg.ForTest, pkg.PkgPath, pkg.ID)
-		if isTestMain(pkg) || isBroken(pkg) && pkg.Name == "main" && len(pkg.GoFiles) == 0 {
-			path = strings.TrimSuffix(path, ".test")
-		}
-		// A folder of nothing but tests has a package with no files.
-		isBad[path] = isBad[path] || isBroken(pkg) && len(pkg.GoFiles)+len(pkg.Errors) > 0
-	}
-	for _, path := range slices.Sorted(maps.Keys(isBad)) {
-		if isBad[path] {
-			broken = append(broken, path)
-		} else {
-			sound = append(sound, path)
-		}
-	}
-	return sound, broken
-}
-
-// explain has the go command say what is wrong with the original code, which must not run.
-func (c *Command) explain(patterns []string, loadErr error) error {
-	args := slices.Concat([]string{"build"}, c.loading, []string{"-o", os.DevNull}, patterns)
-	if c.verb == Test {
-		args = slices.Concat([]string{"test"}, patterns, c.flags, []string{"-run=^$"})
-	}
-	if err := c.goCommand(args); err != nil {
-		return err
-	}
-	return cmp.Or(loadErr, errors.New("no packages to translate"))
-}
-
-func (c *Command) translated(env goEnv, p *program, patterns []string) error {
-	m := scheduled
-	if c.verb == Test {
-		m = explored
-	} else if c.Seeded {
-		m = seeded
-	}
-	files, modules, err := p.translate(env, m)
-	if err != nil {
-		return err
-	}
-	o := &overlay{env, files}
-	if err := o.supplyModules(p, modules); err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp("", "gmp-overlay")
+	dir, err := os.MkdirTemp("", "gmp")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	ours, err := o.write(dir)
+	p, err := c.newPlan(env, dir)
+	if err != nil {
+		return err
+	}
+	defer showProgress(p.Progress, c.Stderr, c.verb == Build)()
+	if p.Runtime, err = p.Builder.build(p, []string{facadePath}); err != nil {
+		return err
+	}
+	toolexec, err := p.flag(dir)
 	if err != nil {
 		return err
 	}
 	if c.verb == Test {
-		return c.test(dir, slices.Concat([]string{"test", "-count=1"}, patterns, c.flags, ours, []string{"-vet=off"}, c.rest))
+		return c.test(dir, slices.Concat([]string{"test", "-count=1"}, c.patterns, c.flags, []string{toolexec, "-vet=off"}, c.rest))
 	}
-	return c.goCommand(slices.Concat([]string{string(c.verb)}, c.flags, ours, patterns, c.rest))
+	return c.goCommand(slices.Concat([]string{string(c.verb)}, c.flags, []string{toolexec}, c.patterns, c.rest))
+}
+
+func (c *Command) newPlan(env goEnv, dir string) (p *plan, err error) {
+	p = &plan{Mode: scheduled, Chain: splitFields(c.settings["toolexec"]), Progress: filepath.Join(dir, "progress")}
+	if c.verb == Test {
+		p.Mode = explored
+	} else if c.Seeded {
+		p.Mode = seeded
+	}
+	p.Builder = runtimeBuilder{Go: filepath.Join(env.GOROOT, "bin", "go"), Flags: c.shared, Temp: dir}
+	profile, errProfile := c.profile()
+	p.Builder.Flags = append(slices.Clip(p.Builder.Flags), "-pgo="+profile)
+	var errGroups, errModule, errRuntime error
+	p.Groups, errGroups = grouping.Join(c.Groups)
+	p.Module, errModule = env.ownCode(c.dir)
+	p.Builder.Dir, errRuntime = env.runtimeDir()
+	// The go command keys a package by its own flags, and not by those of the facade that it now imports.
+	p.Key = digest(filepath.Base(p.Builder.Dir), fmt.Sprint(p.Mode), strings.Join(c.unkeyed, " "))
+	return p, errors.Join(errProfile, errGroups, errModule, errRuntime, os.WriteFile(p.Progress, nil, 0o666))
+}
+
+// profile returns the one that guides the program's build, or off. The runtime must be built with it too.
+func (c *Command) profile() (string, error) {
+	switch name := c.settings["pgo"]; {
+	case name == "off":
+		return name, nil
+	case name != "" && name != "auto":
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(c.dir, name)
+		}
+		return filepath.Abs(name)
+	}
+	dir := "."
+	if len(c.patterns) == 1 {
+		dir = c.patterns[0]
+	}
+	name, err := filepath.Abs(filepath.Join(c.dir, dir, "default.pgo"))
+	if _, missing := os.Stat(name); missing != nil || len(c.patterns) > 1 {
+		name = "off"
+	}
+	c.flags = append(c.flags, "-pgo="+name)
+	return name, err
+}
+
+func isVersioned(pattern string) bool {
+	return strings.Contains(pattern, "@") && !strings.HasSuffix(pattern, ".go") && !build.IsLocalImport(pattern) && !filepath.IsAbs(pattern)
 }
 
 func (c *Command) goCommand(args []string) error {
@@ -139,7 +126,10 @@ func (c *Command) goCommand(args []string) error {
 	interrupts := make(chan os.Signal, 1)
 	signal.Notify(interrupts, os.Interrupt)
 	defer signal.Stop(interrupts)
-	err := cmd.Run()
+	return exitStatus(cmd.Run())
+}
+
+func exitStatus(err error) error {
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok && failure.Exited() {
 		return ExitStatus(failure.ExitCode())
 	}

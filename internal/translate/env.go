@@ -9,17 +9,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-
-	"golang.org/x/tools/go/packages"
 )
 
 // goEnv is what we need of go env.
 type goEnv struct {
-	GOARCH, GOCACHE, GOFLAGS, GOMOD, GOMODCACHE, GOROOT, GOVERSION, GOWORK string
+	GOCACHE, GOFLAGS, GOMOD, GOROOT, GOVERSION, GOWORK string
 }
 
 func readGoEnv(dir string) (env goEnv, err error) {
-	cmd := exec.Command("go", "env", "-json", "GOARCH", "GOCACHE", "GOFLAGS", "GOMOD", "GOMODCACHE", "GOROOT", "GOVERSION", "GOWORK")
+	cmd := exec.Command("go", "env", "-json", "GOCACHE", "GOFLAGS", "GOMOD", "GOROOT", "GOVERSION", "GOWORK")
 	cmd.Dir = dir
 	out, err := cmd.Output()
 	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -31,8 +29,6 @@ func readGoEnv(dir string) (env goEnv, err error) {
 		return env, fmt.Errorf("go env: %w", err)
 	}
 	switch {
-	case env.GOMOD == "":
-		return env, errors.New("modules are off (GO111MODULE), and a translated program gets its runtime as a module")
 	case !filepath.IsAbs(env.GOCACHE):
 		return env, errors.New("GOCACHE must name a folder")
 	case version.Compare(env.language(), runtimeVersion) < 0:
@@ -47,11 +43,15 @@ func (env goEnv) language() string {
 	return version.Lang(release)
 }
 
-func (env goEnv) inWorkspace() bool { return env.GOWORK != "" && env.GOWORK != "off" }
-func (env goEnv) inModule() bool    { return env.GOMOD != os.DevNull }
-
-func (env goEnv) isStandard(pkg *packages.Package) bool {
-	return pkg.Module == nil && pkg.PkgPath != "command-line-arguments" && isWithin(pkg.Dir, filepath.Join(env.GOROOT, "src"))
+// ownCode returns the folder that holds the user's own packages, for a command that is run in dir.
+func (env goEnv) ownCode(dir string) (string, error) {
+	switch {
+	case env.GOWORK != "" && env.GOWORK != "off":
+		return filepath.Dir(env.GOWORK), nil
+	case env.GOMOD != "" && env.GOMOD != os.DevNull:
+		return filepath.Dir(env.GOMOD), nil
+	}
+	return filepath.Abs(dir)
 }
 
 func isWithin(path, dir string) bool { return strings.HasPrefix(path, dir+string(filepath.Separator)) }

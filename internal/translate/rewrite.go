@@ -30,38 +30,51 @@ const leastVersion = "go1.21"
 type rewriter struct {
 	editor
 	*checked
-	mode   mode
 	syntax *ast.File
 	gmp    string // the facade's name here, and the start of every name that we declare
 
-	inSelect   map[ast.Node]bool // operations that their select has dealt with
-	commaOK    map[ast.Expr]bool
-	swapped    map[*ast.Ident]bool
-	appendix   []string // declarations to add
-	hasTests   bool
-	refusals   []error
-	noPreempts bool // in the current declaration
+	inSelect map[ast.Node]bool // operations that their select has dealt with
+	commaOK  map[ast.Expr]bool
+	swapped  map[*ast.Ident]bool
+	appendix []string // declarations to add
+	hasTests bool
+	refusals []error
+	noChecks bool            // in the current declaration
+	labels   map[string]bool // seen so far in it
 }
 
 // rewrite returns the translation of a file, or nil if it needs none.
-func rewrite(pkg *checked, syntax *ast.File, source []byte, m mode) ([]byte, error) {
+func rewrite(pkg *checked, syntax *ast.File, source []byte) ([]byte, error) {
 	r := &rewriter{
 		editor:  editor{file: pkg.fset.File(syntax.FileStart), source: source},
-		checked: pkg, mode: m, syntax: syntax, gmp: "_gmp",
+		checked: pkg, syntax: syntax, gmp: "_gmp",
 		inSelect: map[ast.Node]bool{}, commaOK: map[ast.Expr]bool{}, swapped: map[*ast.Ident]bool{},
 	}
-	for bytes.Contains(source, []byte(r.gmp)) || pkg.types.Scope().Lookup(r.gmp) != nil {
-		r.gmp += "_"
+	translated := pkg.info != nil
+	for translated && (bytes.Contains(source, []byte(r.gmp)) || pkg.types.Scope().Lookup(r.gmp) != nil) {
+		r.gmp += "x"
 	}
 	for _, decl := range syntax.Decls {
-		r.noPreempts = pkg.linksNames
-		ast.Inspect(decl, r.visit)
+		r.noChecks, r.labels = pkg.linksNames || !pkg.givesWay() || forbidsChecks(decl), map[string]bool{}
+		if translated {
+			ast.Inspect(decl, r.visit)
+			continue
+		}
+		for n := range ast.Preorder(decl) {
+			r.addCheck(n)
+			r.hookCall(n)
+		}
 	}
-	if len(r.refusals) > 0 || len(r.edits)+len(r.appendix) == 0 {
+	// The user's packages all import the facade, so that it is initialized before them.
+	if len(r.refusals) > 0 || len(r.edits)+len(r.appendix) == 0 && pkg.standard {
 		return nil, errors.Join(r.refusals...)
 	}
-	r.fixImports()
-	header := r.raiseVersion() + "//line " + r.file.Name() + ":1:1\n"
+	header := ""
+	if translated {
+		r.fixImports()
+		header = r.raiseVersion()
+	}
+	header += "//line " + r.file.Name() + ":1:1\n"
 	return slices.Concat([]byte(header), r.render(), []byte("\n"+strings.Join(r.appendix, "\n")+"\n")), nil
 }
 
@@ -69,6 +82,7 @@ func (r *rewriter) visit(n ast.Node) bool {
 	if r.inSelect[n] {
 		return true
 	}
+	r.addCheck(n)
 	switch n := n.(type) {
 	case *ast.FuncDecl:
 		r.funcDecl(n)
@@ -85,12 +99,8 @@ func (r *rewriter) visit(n ast.Node) bool {
 	case *ast.CallExpr:
 		r.builtinCall(n)
 		r.logWriter(n)
-	case *ast.ForStmt:
-		r.checkpointIn(n.Body)
 	case *ast.RangeStmt:
 		r.rangeStmt(n)
-	case *ast.BranchStmt:
-		r.gotoStmt(n)
 	case *ast.AssignStmt:
 		r.insertions(n.Lhs...)
 		r.commaOK[ast.Unparen(n.Rhs[0])] = len(n.Lhs) > len(n.Rhs)
@@ -113,13 +123,9 @@ func (r *rewriter) visit(n ast.Node) bool {
 }
 
 func (r *rewriter) funcDecl(f *ast.FuncDecl) {
-	isPragma := func(c *ast.Comment) bool { return c.Text == "//go:nosplit" || c.Text == "//go:norace" }
-	if f.Doc != nil && slices.ContainsFunc(f.Doc.List, isPragma) {
-		r.noPreempts = true
-	}
 	switch {
 	case f.Recv != nil || f.Body == nil:
-	case f.Name.Name == "main" && r.types.Name() == "main" && r.mode != explored:
+	case f.Name.Name == "main" && r.types.Name() == "main" && r.Mode != explored:
 		r.prepend(f.Body, text("if %s.Main(main) { return };", r.gmp))
 	case r.isTest(r.info.Defs[f.Name]):
 		r.testFunc(f)
@@ -127,7 +133,7 @@ func (r *rewriter) funcDecl(f *ast.FuncDecl) {
 }
 
 func (r *rewriter) prepend(block *ast.BlockStmt, pieces ...piece) {
-	r.replace(block.Lbrace, block.Lbrace+1, append([]piece{text("{ ")}, pieces...)...)
+	r.replace(block.Lbrace, block.Lbrace+1, append([]piece{span(block.Lbrace, block.Lbrace+1)}, pieces...)...)
 }
 
 // wrap passes e to a function of the facade, after any leading arguments.
@@ -170,7 +176,7 @@ func (r *rewriter) fixImports() {
 	})
 	for _, spec := range r.syntax.Imports {
 		name := r.info.PkgNameOf(spec)
-		if name != nil && name.Imported().Path() != "C" && !used[name] && !(name.Name() == "." && usedBare[name.Imported()]) {
+		if name != nil && name.Name() != "_" && !used[name] && !(name.Name() == "." && usedBare[name.Imported()]) {
 			r.replaceNode(spec, text("_ "), whole(spec.Path))
 		}
 	}

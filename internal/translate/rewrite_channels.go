@@ -62,7 +62,7 @@ func (r *rewriter) builtinCall(call *ast.CallExpr) {
 	case name == "close":
 		r.replaceNode(call.Fun, text("%s.Close", r.gmp))
 	case channel == nil:
-	case name == "make" && r.mode != scheduled && isEmptyStruct(channel.Elem()):
+	case name == "make" && r.Mode != scheduled && isEmptyStruct(channel.Elem()):
 		r.wrap(call, "Made", "")
 	case name == "len" && channel.Dir() == types.SendOnly:
 		r.replaceNode(call, text("%s.To(", r.gmp), whole(c), text(").Len()"))

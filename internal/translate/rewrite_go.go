@@ -68,7 +68,7 @@ func (r *rewriter) together(captures []capture, apart []piece) []piece {
 func (r *rewriter) captures(e ast.Expr) []capture {
 	tv := r.info.Types[e]
 	switch {
-	case tv.Value != nil || tv.IsNil() || r.isFunction(e) || r.isFromC(e):
+	case tv.Value != nil || tv.IsNil() || r.isFunction(e):
 		return nil
 	case r.uintptrOperand(e) != nil: // within the call, the conversion keeps its object alive
 		return r.captures(r.uintptrOperand(e))

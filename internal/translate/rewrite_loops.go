@@ -8,73 +8,20 @@ import (
 	"slices"
 )
 
-// checkpoint returns the statement that lets a loop be preempted.
-func (r *rewriter) checkpoint() piece {
-	switch {
-	case r.noPreempts:
-		return piece{}
-	case r.mode == scheduled:
-		return text("%s.Loop();", r.gmp)
-	}
-	return text("%s.CountedLoop();", r.gmp)
-}
-
-func (r *rewriter) checkpointIn(body *ast.BlockStmt) {
-	if !r.noPreempts {
-		r.prepend(body, r.checkpoint())
-	}
-}
-
-func (r *rewriter) gotoStmt(s *ast.BranchStmt) {
-	if s.Tok == token.GOTO && !r.noPreempts && r.info.Uses[s.Label].Pos() < s.Pos() {
-		r.replaceNode(s, text("{ "), r.checkpoint(), whole(s), text(" }"))
-	}
-}
-
 func (r *rewriter) rangeStmt(s *ast.RangeStmt) {
 	t := r.info.TypeOf(s.X)
 	switch {
-	case t == nil || t == types.Typ[types.Invalid]:
-		// Of the forms that could range over a channel, only C's own arrays are known not to.
-		if s.Value == nil && !r.mentionsC(s.X) {
-			r.refuse(s.X, "range over a value whose type depends on cgo; give it a variable with a declared type")
-		}
 	case len(termsOf[*types.Chan](t)) > 0:
 		r.iterate(s, r.from(s.X, "Range"), piece{}, s.Key)
-	case r.mode != scheduled && len(termsOf[*types.Map](t)) > 0:
+	case r.Mode != scheduled && len(termsOf[*types.Map](t)) > 0:
 		r.iterate(s, []piece{text("%s.RangeMap(", r.gmp), whole(s.X), text(")")}, r.checkpoint(), s.Key, s.Value)
-	case len(termsOf[*types.Signature](t)) > 0 || isInteger(t) || r.mayBeLong(s.Body):
+	case len(termsOf[*types.Signature](t)) > 0 || isInteger(t) && !r.standard || mayBeLong(s.Body):
 		r.checkpointIn(s.Body)
 	}
 }
 
 func isInteger(t types.Type) bool {
 	return slices.ContainsFunc(termsOf[*types.Basic](t), func(b *types.Basic) bool { return b.Info()&types.IsInteger != 0 })
-}
-
-func (r *rewriter) mentionsC(e ast.Expr) bool {
-	for n := range ast.Preorder(e) {
-		if e, ok := n.(ast.Expr); ok && r.isFromC(e) {
-			return true
-		}
-	}
-	return false
-}
-
-// mayBeLong is false for a body with no loop or call. One pass of that over something
-// in memory is soon done, and the compiler's idioms for it are worth keeping.
-func (r *rewriter) mayBeLong(body *ast.BlockStmt) bool {
-	for n := range ast.Preorder(body) {
-		switch n := n.(type) {
-		case *ast.RangeStmt:
-			return true
-		case *ast.CallExpr:
-			if tv := r.info.Types[n.Fun]; !tv.IsBuiltin() && !tv.IsType() {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // iterate makes a range loop a three-clause one, whose variables are shared or not in
@@ -123,7 +70,7 @@ func (r *rewriter) mapLiteral(literal *ast.CompositeLit) {
 }
 
 func (r *rewriter) mapKey(m, key ast.Expr) {
-	if r.mode == scheduled || len(termsOf[*types.Map](r.info.TypeOf(m))) == 0 {
+	if r.Mode == scheduled || len(termsOf[*types.Map](r.info.TypeOf(m))) == 0 {
 		return
 	}
 	if tv := r.info.Types[key]; tv.Type != nil && tv.Value == nil && !r.isUntyped(key) && hasIdentity(tv.Type) {

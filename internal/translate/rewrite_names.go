@@ -51,13 +51,20 @@ var uncontrolled = map[string]string{
 	"os/signal":         "NotifyContext",
 }
 
-func (r *rewriter) isSwapped(o types.Object) bool {
+func (p *plan) isSwapped(o types.Object) bool {
 	for _, group := range swaps[o.Pkg().Path()] {
-		if group.from <= r.mode && isPackageLevel(o) && slices.Contains(strings.Fields(group.names), o.Name()) {
+		if group.from <= p.Mode && isPackageLevel(o) && slices.Contains(strings.Fields(group.names), o.Name()) {
 			return true
 		}
 	}
 	return false
+}
+
+func swappedName(o types.Object) string {
+	if _, isFunc := o.(*types.Func); isFunc {
+		return strings.ToUpper(o.Pkg().Name()[:1]) + o.Pkg().Name()[1:] + o.Name()
+	}
+	return o.Name()
 }
 
 // name deals with e, which is id or ends with it. It goes by what id resolves to, so
@@ -76,22 +83,27 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 	switch {
 	case r.isTest(o):
 		r.replaceNode(id, text("%s", testMethod(id.Name)))
-	case !r.standard[from]:
-	case r.isSwapped(o) && isFunc:
-		swap(strings.ToUpper(o.Pkg().Name()[:1]) + o.Pkg().Name()[1:] + o.Name())
+	case o.Pkg() == r.types || r.isCoverage(e):
 	case r.isSwapped(o):
-		swap(o.Name())
-	case r.mode != scheduled && isFunc && isPackageLevel(o) && isGlobalRandom(o):
+		swap(swappedName(o))
+	case r.Mode != scheduled && isFunc && isPackageLevel(o) && isGlobalRandom(o):
 		swap("Random" + strings.ToUpper(strings.TrimPrefix(path.Base(from), "rand")) + "." + o.Name())
-	case r.mode != scheduled && isFunc && isPackageLevel(o) && from == "sync/atomic":
+	case r.Mode != scheduled && isFunc && isPackageLevel(o) && from == "sync/atomic":
 		r.atomicFunc(e, o)
-	case r.mode != scheduled && isFunc && isUncontrolled(o):
+	case r.Mode != scheduled && isFunc && isUncontrolled(o):
 		r.outside(e, o.Pkg().Name()+"."+o.Name())
+	case !r.isNative(from) || isShipped(from):
 	case isFunc && !isPackageLevel(o):
 		r.method(e, o)
 	default:
 		r.crossing(e, o)
 	}
+}
+
+// isCoverage reports whether e is part of a counter that -cover has added.
+func (r *rewriter) isCoverage(e ast.Expr) bool {
+	s, ok := e.(*ast.SelectorExpr)
+	return ok && calleeName(s.X) == "_cover_atomic_"
 }
 
 // isGlobalRandom reports whether the function o is also a method of its package's Rand.
@@ -117,7 +129,7 @@ func isUncontrolled(o types.Object) bool {
 // there, but a program cannot, so its own code is judged beforehand.
 func (r *rewriter) outside(e ast.Expr, name string) {
 	r.wrap(e, "Outside", fmt.Sprintf("%q, ", name))
-	if at := r.fset.Position(e.Pos()); r.mode == seeded && r.isUsersOwn {
+	if at := r.fset.Position(e.Pos()); r.Mode == seeded && r.isUsersOwn {
 		r.declare(fmt.Sprintf("var _ = %s.MayLeave(%q)", r.gmp, fmt.Sprintf("%s:%d uses %s", filepath.Base(at.Filename), at.Line, name)))
 	}
 }
@@ -126,7 +138,7 @@ func (r *rewriter) outside(e ast.Expr, name string) {
 // native lock around it.
 func (r *rewriter) logWriter(call *ast.CallExpr) {
 	f, _ := typeutil.Callee(r.info, call).(*types.Func)
-	if r.mode == scheduled || f == nil || f.Pkg() == nil || f.Pkg().Path() != "log" && f.Pkg().Path() != "log/slog" {
+	if r.Mode == scheduled || f == nil || f.Pkg() == nil || f.Pkg().Path() != "log" && f.Pkg().Path() != "log/slog" {
 		return
 	}
 	params := f.Signature().Params()
@@ -160,7 +172,7 @@ func (r *rewriter) method(e ast.Expr, o types.Object) {
 		r.reflected(e.(*ast.SelectorExpr))
 	case is("text/template", "Template", "Execute ExecuteTemplate"), is("html/template", "Template", "Execute ExecuteTemplate"):
 		r.declare(fmt.Sprintf("var _ = %s.PollSends()", r.gmp))
-	case r.mode == explored && is("testing", "F", "Fuzz"):
+	case r.Mode == explored && is("testing", "F", "Fuzz"):
 		s := e.(*ast.SelectorExpr)
 		r.replaceNode(s, text("%s.Fuzzer(", r.gmp), whole(s.X), text(")"))
 	case is("context", "Context", "Done"), named != nil && r.isSwapped(named.Obj()):

@@ -12,7 +12,7 @@ import (
 // isTest reports whether o is a function that go test would run, and we explore.
 func (r *rewriter) isTest(o types.Object) bool {
 	f, ok := o.(*types.Func)
-	if !ok || r.mode != explored || !isPackageLevel(f) {
+	if !ok || r.Mode != explored || !isPackageLevel(f) {
 		return false
 	}
 	rest, prefixed := strings.CutPrefix(f.Name(), "Test")
@@ -21,7 +21,7 @@ func (r *rewriter) isTest(o types.Object) bool {
 		return false
 	}
 	p, ok := types.Unalias(f.Signature().Params().At(0).Type()).(*types.Pointer)
-	return ok && isNamed(p.Elem(), "testing", "T") && strings.HasSuffix(r.fset.PositionFor(f.Pos(), false).Filename, "_test.go")
+	return ok && isNamed(p.Elem(), facadePath, "T") && strings.HasSuffix(r.fset.Position(f.Pos()).Filename, "_test.go")
 }
 
 // A test becomes a method of a type of its own, since some code looks for its name in

@@ -145,13 +145,3 @@ func (c *checked) isUntyped(e ast.Expr) bool {
 }
 
 func isShift(e *ast.BinaryExpr) bool { return e.Op == token.SHL || e.Op == token.SHR }
-
-// isFromC reports whether e begins with a name of cgo's, whose types we cannot see.
-func (c *checked) isFromC(e ast.Expr) bool {
-	s, ok := ast.Unparen(e).(*ast.SelectorExpr)
-	if !ok {
-		return false
-	}
-	name := c.packageName(s.X)
-	return name != nil && name.Imported().Path() == "C"
-}

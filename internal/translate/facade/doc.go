@@ -13,7 +13,7 @@
 //
 //	lang_main.go     func main, on the scheduler or, with --seed, on a stage
 //	lang_go.go       the go statement
-//	lang_loop.go     the checkpoint in a loop
+//	lang_loop.go     the check in a loop, on a stage
 //	lang_map.go      range over a map, in an order that the schedule decides
 //	chan_send.go     c <- v
 //	chan_receive.go  <-c, range, len and cap
@@ -33,9 +33,16 @@
 //	testing_t.go               testing.T, and where it reports
 //	testing_run.go             a test's task, and its subtests
 //
+// # Native packages
+//
+//	hooks.go         their checks and their waits
+//	poll*.go         their sockets
+//	pulse*.go        what makes checks due
+//
 // # What they share
 //
 //	scheduler.go     the program's runtime, and its trace
+//	groups.go        the groups of --group
 //	staged.go        the state that lasts for one schedule
 //	uncontrolled.go  calls that a schedule cannot control, and the random delays used instead
 //

@@ -1,12 +1,24 @@
 package facade
 
 import (
+	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
 )
 
 // Go is the go statement.
 func Go(f func()) {
-	spawn(sched.Enter(sched.OpSpawn, nil), f)
+	var g *gmp.Group
+	if groupRules != "" {
+		g = groupForCaller()
+	}
+	goIn(g, f)
+}
+
+// goIn starts f in g or, if that is nil, in the caller's group.
+func goIn(g *gmp.Group, f func()) {
+	if g == nil || f == nil || g == gmp.CurrentGroup() || g.Go(f) != nil {
+		spawn(sched.Enter(sched.OpSpawn, nil), f)
+	}
 	jitter()
 }
 
@@ -19,6 +31,8 @@ func spawn(t *sched.Task, f func()) {
 		t.Spawn(f)
 	default:
 		noteOutsider("a goroutine was started during initialization")
-		exitOn(scheduler().Go(f))
+		if scheduler().Go(f) != nil { // the program has shut it down
+			go f()
+		}
 	}
 }

@@ -12,8 +12,16 @@ import (
 
 // scheduler is the program's runtime, made on first use.
 var scheduler = sync.OnceValue(func() *gmp.Runtime {
-	rt, err := gmp.New(gmp.Config{StallAfter: -1}) // a long call into the standard library is no fault
-	exitOn(err)
+	made := make(chan *gmp.Runtime)
+	go func() { // and not the caller: on a stage, that would get the schedule's own
+		defer func() {
+			if err, ok := recover().(error); ok {
+				exitOn(err)
+			}
+		}()
+		made <- gmp.Default()
+	}()
+	rt := <-made
 	if traceFile != "" {
 		file, err := os.Create(traceFile)
 		exitOn(err)

@@ -78,8 +78,12 @@ func (wg *WaitGroup) Wait() { wg.group.Wait() }
 
 // Go is sync.WaitGroup.Go.
 func (wg *WaitGroup) Go(f func()) {
+	var g *gmp.Group
+	if groupRules != "" {
+		g = groupForCaller()
+	}
 	wg.Add(1)
-	Go(func() {
+	goIn(g, func() {
 		defer func() {
 			if v := recover(); v != nil {
 				panic(v) // and Wait does not return, so the program cannot end as if all were well

@@ -1,0 +1,176 @@
+package translate
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A check is a load and a branch, by which code that waits for nothing still gives way. It goes in
+// each loop that may be long, and at the start of each function that may call itself. These rules
+// need no types, so that native packages need not be checked.
+
+// pullsFromRuntime finds a declaration that is linked to one of Go's runtime.
+var pullsFromRuntime = regexp.MustCompile(`(?m)^//go:linkname \S+ (runtime|sync)\.`)
+
+// unsafeToSwitch are the pragmas of functions that get no check.
+var unsafeToSwitch = []string{"//go:nosplit", "//go:norace", "//go:nowritebarrier", "//go:systemstack", "//go:uintptr", "//go:cgo_unsafe_args"}
+
+func forbidsChecks(decl ast.Decl) bool {
+	f, ok := decl.(*ast.FuncDecl)
+	return ok && f.Doc != nil && slices.ContainsFunc(f.Doc.List, func(c *ast.Comment) bool {
+		return slices.ContainsFunc(unsafeToSwitch, func(pragma string) bool { return strings.HasPrefix(c.Text, pragma) })
+	})
+}
+
+// checkpoint returns the statement. On a stage there is no time, so the user's own loops are counted instead.
+func (r *rewriter) checkpoint() piece {
+	switch {
+	case r.noChecks:
+		return piece{}
+	case r.Mode != scheduled && !r.standard:
+		return text("%s.CountedLoop();", r.gmp)
+	}
+	r.usesCheck = true
+	return text("%s", checkCall)
+}
+
+func (r *rewriter) checkpointIn(body *ast.BlockStmt) {
+	if !r.noChecks {
+		r.prepend(body, r.checkpoint())
+	}
+}
+
+// addCheck deals with n, unless it is a range statement whose type is known.
+func (r *rewriter) addCheck(n ast.Node) {
+	switch n := n.(type) {
+	case *ast.FuncDecl:
+		if n.Body != nil && r.recursive[n.Name.Name] {
+			r.checkpointIn(n.Body)
+		}
+	case *ast.AssignStmt: // a closure can call itself only through a variable that is declared already
+		if f, ok := n.Rhs[0].(*ast.FuncLit); ok && n.Tok == token.ASSIGN && slices.Contains(callees(f.Body), calleeName(n.Lhs[0])) {
+			r.checkpointIn(f.Body)
+		}
+	case *ast.ForStmt:
+		if mayBeLong(n) || !r.isBounded(n) {
+			r.checkpointIn(n.Body)
+		}
+	case *ast.RangeStmt:
+		if r.info == nil && mayBeLong(n.Body) {
+			r.checkpointIn(n.Body)
+		}
+	case *ast.BranchStmt:
+		if n.Tok == token.GOTO && !r.noChecks && r.labels[n.Label.Name] {
+			r.replaceNode(n, text("{ "), r.checkpoint(), whole(n), text(" }"))
+		}
+	case *ast.LabeledStmt:
+		r.labels[n.Label.Name] = true // so a goto from here on goes backwards
+	}
+}
+
+// mayBeLong is false for a loop, or a body, with no other loop and no call. One pass of that over something
+// in memory is soon done, and the compiler's idioms for it are worth keeping.
+func mayBeLong(loop ast.Node) bool {
+	for n := range ast.Preorder(loop) {
+		switch n := n.(type) {
+		case *ast.RangeStmt, *ast.ForStmt:
+			if n != loop {
+				return true
+			}
+		case *ast.CallExpr:
+			if id, ok := n.Fun.(*ast.Ident); !ok || types.Universe.Lookup(id.Name) == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// shortLoop is the greatest bound of a loop that is taken to be brief.
+const shortLoop = 1 << 16
+
+// isBounded reports whether a loop that calls nothing ends within a pass over memory. In the
+// standard library they all do, if they have a condition.
+func (r *rewriter) isBounded(loop *ast.ForStmt) bool {
+	if r.standard {
+		return loop.Cond != nil
+	}
+	cond, compares := loop.Cond.(*ast.BinaryExpr)
+	step, steps := loop.Post.(*ast.IncDecStmt)
+	if !compares || !steps || cond.Op != token.LSS || step.Tok != token.INC || calleeName(cond.X) != calleeName(step.X) {
+		return false
+	}
+	switch bound := cond.Y.(type) {
+	case *ast.CallExpr:
+		return calleeName(bound.Fun) == "len"
+	case *ast.BasicLit:
+		n, err := strconv.ParseInt(bound.Value, 0, 64)
+		return err == nil && n <= shortLoop
+	}
+	return false
+}
+
+// calleeName returns the last name in e, or "".
+func calleeName(e ast.Expr) string {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return e.Name
+	case *ast.SelectorExpr:
+		return e.Sel.Name
+	case *ast.IndexExpr:
+		return calleeName(e.X)
+	case *ast.IndexListExpr:
+		return calleeName(e.X)
+	}
+	return ""
+}
+
+func callees(body ast.Node) (names []string) {
+	for n := range ast.Preorder(body) {
+		if call, ok := n.(*ast.CallExpr); ok {
+			names = append(names, calleeName(call.Fun))
+		}
+	}
+	return names
+}
+
+// findRecursion returns names of functions, at least one in each cycle of calls within the package.
+// It goes by name alone, so it also finds a method that only passes its call on. Those, and others
+// with one statement, are left out if they can be: a check would keep them from being inlined.
+func findRecursion(files []sourceFile) map[string]bool {
+	calls := map[string][]string{}
+	var names []string
+	for _, f := range files {
+		for _, decl := range f.syntax.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil {
+				called := callees(fn.Body)
+				if self := slices.Index(called, fn.Name.Name); self >= 0 && len(fn.Body.List) == 1 && !slices.Contains(called[self+1:], fn.Name.Name) {
+					called = slices.Delete(called, self, self+1)
+				}
+				names, calls[fn.Name.Name] = append(names, fn.Name.Name), append(calls[fn.Name.Name], called...)
+			}
+		}
+	}
+	recursive, seen, open := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	var visit func(name string)
+	visit = func(name string) {
+		if open[name] {
+			recursive[name] = true
+		} else if !seen[name] {
+			seen[name], open[name] = true, true
+			for _, callee := range calls[name] {
+				visit(callee)
+			}
+			open[name] = false
+		}
+	}
+	for _, name := range names {
+		visit(name)
+	}
+	return recursive
+}

@@ -1,0 +1,126 @@
+package translate
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// A sourceFile is one of a compile's arguments.
+type sourceFile struct {
+	arg    int
+	text   []byte
+	syntax *ast.File
+}
+
+// isGenerated is true of the files that the go command adds, which are left as they are.
+func isGenerated(name string) bool {
+	base := filepath.Base(name)
+	return strings.HasPrefix(base, "_cgo_") || base == "_testmain.go" || base == "covervars.go"
+}
+
+func (t *tool) compile() error {
+	defer t.noteProgress()
+	u := unit{path: t.flag("-p"), standard: slices.Contains(t.args, "-std")}
+	native, given := t.isNative(u.path), slices.Clone(t.args)
+	if isOwnInternal(u.path) || isShipped(u.path) || native && !u.givesWay() && len(hooksIn(u.path)) == 0 {
+		return t.run()
+	}
+	pkg := &checked{unit: u, plan: t.plan, fset: token.NewFileSet()}
+	files, err := t.parse(pkg.fset)
+	if err == nil && !native {
+		var in *imports
+		if in, err = t.supplyRuntime(); err != nil {
+			return err
+		}
+		err = pkg.check(files, in, t.language())
+	}
+	// A refusal says more than the type error that it may come with.
+	if refusal := t.edit(pkg, files, err == nil); refusal != nil {
+		return refusal
+	}
+	if err != nil {
+		return t.explain(given, err)
+	}
+	return t.run()
+}
+
+func (t *tool) parse(fset *token.FileSet) (files []sourceFile, err error) {
+	for i := len(t.args) - 1; i >= 0 && strings.HasSuffix(t.args[i], ".go") && !strings.HasPrefix(t.args[i], "-"); i-- {
+		name, err := filepath.Abs(t.args[i])
+		if err != nil {
+			return nil, err
+		}
+		f := sourceFile{arg: i}
+		if f.text, err = os.ReadFile(name); err != nil {
+			return nil, err
+		}
+		if f.syntax, err = parser.ParseFile(fset, name, f.text, parser.ParseComments|parser.SkipObjectResolution); err != nil {
+			return nil, err
+		}
+		files = append(files, f)
+	}
+	slices.Reverse(files)
+	return files, nil
+}
+
+func (t *tool) language() string {
+	for _, arg := range slices.Backward(t.args) {
+		if v, ok := strings.CutPrefix(arg, "-lang="); ok {
+			return v
+		}
+	}
+	return ""
+}
+
+// edit replaces the files among the arguments with edited copies, and adds one for what those need.
+// If the package is not sound, it only looks for what to refuse.
+func (t *tool) edit(pkg *checked, files []sourceFile, sound bool) (err error) {
+	if !sound {
+		defer func() { recover() }() // the rewriter is for code that compiles
+	}
+	if len(files) == 0 {
+		return nil
+	}
+	pkg.survey(files)
+	var refusals []error
+	for i, f := range files {
+		name := pkg.fset.File(f.syntax.FileStart).Name()
+		if isGenerated(name) {
+			continue
+		}
+		edited, err := rewrite(pkg, f.syntax, f.text)
+		if edited != nil && sound {
+			t.args[f.arg], err = t.write(fmt.Sprint(i, "_", filepath.Base(name)), edited)
+		}
+		refusals = append(refusals, err)
+	}
+	if support := pkg.support(files[0].syntax.Name.Name); support != nil && sound {
+		name, err := t.write("support.go", support)
+		t.args, refusals = append(t.args, name), append(refusals, err)
+	}
+	return errors.Join(refusals...)
+}
+
+// explain has the compiler say what is wrong with the original code.
+func (t *tool) explain(original []string, problem error) error {
+	t.args = original
+	if err := t.run(); err != nil {
+		return err
+	}
+	return fmt.Errorf("%w\ncannot translate: gmp was built with %s; if your Go is newer, install gmp again", problem, runtime.Version())
+}
+
+func (t *tool) noteProgress() {
+	if file, err := os.OpenFile(t.Progress, os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		file.Write([]byte{'.'})
+		file.Close()
+	}
+}

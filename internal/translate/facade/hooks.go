@@ -1,0 +1,99 @@
+package facade
+
+import (
+	"runtime"
+	"strings"
+	_ "unsafe" // for linkname
+
+	"github.com/gmp/gmp/internal/sched"
+)
+
+// Native packages cannot import this one, so they declare variables of the same link names.
+// See translate/hooks.go.
+
+//go:linkname due gmp.due
+var due uint32
+
+//go:linkname giveWayHook gmp.giveWay
+var giveWayHook func()
+
+//go:linkname blockHook gmp.block
+var blockHook func() bool
+
+//go:linkname unblockHook gmp.unblock
+var unblockHook func()
+
+var _ = installHooks()
+
+func installHooks() bool {
+	for pkg := range strings.FieldsSeq(nativePackages) {
+		nativeSet[pkg] = true
+	}
+	giveWayHook, blockHook, unblockHook = giveWay, block, unblock
+	sched.WholeProgram(&due, keepPulse)
+	return true
+}
+
+// giveWay is what a check calls while due is set.
+func giveWay() {
+	if t := sched.Due(); t != nil && !calledByScheduler() {
+		t.PointNow()
+	}
+}
+
+// block comes before a native wait. If it hands off the caller's processor, unblock must follow.
+func block() (handedOff bool) {
+	t := sched.Current()
+	return t.CanHandOff() && !calledByScheduler() && t.HandOff()
+}
+
+func unblock() { sched.Enter(sched.OpBlock, nil) }
+
+// ownModule begins the path of each of gmp's packages.
+const ownModule = "github.com/gmp/gmp"
+
+// nativePackages is set by the linker: gmp's own and all that they import, between spaces.
+var nativePackages string
+
+// calledByScheduler reports whether the hook that calls it was reached from gmp's own code, by way of
+// nothing but the standard packages that that uses. It may hold a spin lock, or be in the middle of a switch.
+func calledByScheduler() bool {
+	const hookFrames = 3 // Callers, this and the hook
+	var pcs [16]uintptr
+	for skip := hookFrames; skip < maxLibraryDepth; skip += len(pcs) {
+		for _, pc := range pcs[:runtime.Callers(skip, pcs[:])] {
+			switch callerAt(pc) {
+			case theScheduler:
+				return true
+			case theProgram:
+				return false
+			}
+		}
+	}
+	return false
+}
+
+// maxLibraryDepth is deeper than any call that gmp makes with a lock held.
+const maxLibraryDepth = 48
+
+type caller uint8
+
+const (
+	aLibrary caller = iota
+	theScheduler
+	theProgram
+)
+
+func callerAt(pc uintptr) caller {
+	name := runtime.FuncForPC(pc - 1).Name()
+	pkg := packageOf(name)
+	switch function := strings.TrimPrefix(name, pkg); {
+	case !nativeSet[pkg] || function == ".(*Task).Serve":
+		return theProgram
+	case !strings.HasPrefix(pkg, ownModule) || function == ".pollWait" || function == ".CountedLoop":
+		return aLibrary
+	}
+	return theScheduler
+}
+
+var nativeSet = map[string]bool{}

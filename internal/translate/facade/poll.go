@@ -1,0 +1,165 @@
+package facade
+
+import (
+	"errors"
+	"os"
+	"sync"
+	"sync/atomic"
+	_ "unsafe" // for linkname
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/socket"
+)
+
+// Package internal/poll asks Go's runtime to wait for a descriptor, through six functions. For a socket,
+// gmp's poller answers instead, so that a task parks. For anything else, a task hands off its processor.
+// Each hook is given the function that it stands in for.
+
+//go:linkname pollOpenHook gmp.pollOpen
+var pollOpenHook func(func(uintptr) (uintptr, int), uintptr) (uintptr, int)
+
+//go:linkname pollCloseHook gmp.pollClose
+var pollCloseHook func(func(uintptr), uintptr)
+
+//go:linkname pollResetHook gmp.pollReset
+var pollResetHook func(func(uintptr, int) int, uintptr, int) int
+
+//go:linkname pollWaitHook gmp.pollWait
+var pollWaitHook func(func(uintptr, int) int, uintptr, int) int
+
+//go:linkname pollSetDeadlineHook gmp.pollSetDeadline
+var pollSetDeadlineHook func(func(uintptr, int64, int), uintptr, int64, int)
+
+//go:linkname pollUnblockHook gmp.pollUnblock
+var pollUnblockHook func(func(uintptr), uintptr)
+
+func init() {
+	pollOpenHook, pollCloseHook, pollResetHook = pollOpen, pollClose, pollReset
+	pollWaitHook, pollSetDeadlineHook, pollUnblockHook = pollWait, pollSetDeadline, pollUnblock
+}
+
+// These are internal/poll's results.
+const (
+	pollReady = iota
+	pollClosing
+	pollTimedOut
+	pollNotPollable
+)
+
+// A handle is what internal/poll keeps of a descriptor. Go's are aligned addresses, and ours are odd.
+type handle = uintptr
+
+// sockets is by descriptor. The slice is replaced, under the lock, when it must grow.
+var sockets struct {
+	sync.Mutex
+	table atomic.Pointer[[]atomic.Pointer[socket.Socket]]
+}
+
+func socketOf(h handle) *socket.Socket {
+	if h%2 == 0 {
+		return nil
+	}
+	return (*sockets.table.Load())[h/2].Load()
+}
+
+func setSocket(fd uintptr, s *socket.Socket) {
+	sockets.Lock()
+	defer sockets.Unlock()
+	table := sockets.table.Load()
+	if table == nil || fd >= uintptr(len(*table)) {
+		grown := make([]atomic.Pointer[socket.Socket], 2*fd+64)
+		for i := 0; table != nil && i < len(*table); i++ {
+			grown[i].Store((*table)[i].Load())
+		}
+		table = &grown
+		sockets.table.Store(table)
+	}
+	(*table)[fd].Store(s)
+}
+
+func pollOpen(native func(uintptr) (handle, int), fd uintptr) (handle, int) {
+	if staged || !isSocket(int(fd)) {
+		return native(fd)
+	}
+	s := new(socket.Socket)
+	s.Init(int(fd))
+	setSocket(fd, s)
+	return 2*fd + 1, 0
+}
+
+func pollUnblock(native func(handle), h handle) {
+	if s := socketOf(h); s != nil {
+		s.Close(sched.Current())
+	} else {
+		native(h)
+	}
+}
+
+func pollClose(native func(handle), h handle) {
+	if socketOf(h) != nil {
+		setSocket(h/2, nil)
+	} else {
+		native(h)
+	}
+}
+
+func sideOf(mode int) socket.Side {
+	if mode == 'w' {
+		return socket.Writing
+	}
+	return socket.Reading
+}
+
+func pollResult(err error) int {
+	switch {
+	case err == nil:
+		return pollReady
+	case errors.Is(err, sched.ErrClosed):
+		return pollClosing
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return pollTimedOut
+	}
+	return pollNotPollable
+}
+
+func pollReset(native func(handle, int) int, h handle, mode int) int {
+	s, side := socketOf(h), sideOf(mode)
+	if s == nil {
+		return native(h, mode)
+	}
+	_, err := s.Begin(sched.Enter(side.Op(), nil), side)
+	return pollResult(err)
+}
+
+func pollWait(native func(handle, int) int, h handle, mode int) int {
+	s, side := socketOf(h), sideOf(mode)
+	if s != nil {
+		return pollResult(s.Wait(sched.Enter(side.Op(), nil), side))
+	}
+	if block() {
+		defer unblock()
+	}
+	return native(h, mode)
+}
+
+// pollSetDeadline is given the time that is left, which is negative if it has passed, or 0 for none.
+func pollSetDeadline(native func(handle, int64, int), h handle, left int64, mode int) {
+	s := socketOf(h)
+	if s == nil {
+		native(h, left, mode)
+		return
+	}
+	t, when := sched.Current(), int64(timers.Never)
+	if left < 0 {
+		when = 0
+	} else if left > 0 {
+		when = timers.After(t.Now(), left)
+	}
+	if mode != 'w' {
+		s.SetDeadline(t, socket.Reading, when)
+	}
+	if mode != 'r' {
+		s.SetDeadline(t, socket.Writing, when)
+	}
+}
