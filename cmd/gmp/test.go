@@ -16,6 +16,7 @@ const defaultTimeLimit = 2 * time.Second
 
 func newTestCommand() *cobra.Command {
 	var s harness.Settings
+	var realTime bool
 	cmd := &cobra.Command{
 		Use:   "test [flags] [go test flags] [PACKAGES]",
 		Short: "Run ordinary Go tests under many schedules",
@@ -35,7 +36,13 @@ func newTestCommand() *cobra.Command {
 	flags.StringVar(&s.Trace, "trace", "", "write the schedule that fails, or is replayed, to `file`, for gmp view")
 	flags.IntVar(&s.MaxSteps, "max-steps", harness.DefaultMaxSteps, "how many steps a schedule may take")
 	flags.BoolVar(&s.AllowLeaks, "allow-leaks", false, "end each schedule when its test returns")
+	flags.BoolVar(&realTime, "real-time", false, "run each test once, on the real scheduler, and explore nothing")
 	return goCommand(cmd, translate.Test, func(c *translate.Command) (err error) {
+		for _, name := range []string{"schedules", "for", "seed", "replay", "trace", "max-steps"} {
+			if c.RealTime = realTime; realTime && flags.Changed(name) {
+				return fmt.Errorf("--real-time explores no schedule, so it cannot go with --%s", name)
+			}
+		}
 		for name, value := range map[string]int64{"schedules": int64(s.Schedules), "for": int64(s.For), "max-steps": int64(s.MaxSteps)} {
 			if flags.Changed(name) && value <= 0 {
 				return fmt.Errorf("--%s is %v: want more than zero", name, flags.Lookup(name).Value)

@@ -37,7 +37,6 @@ func newFixture(t *testing.T, procs int, changes ...func(*Config)) *fixture {
 	t.Cleanup(func() { // the process shares these
 		busyProcs.Add(-int32(f.heldProcs))
 		lastYield.Store(0)
-		clearOverdue()
 		f.yielders.Close()
 	})
 	return f

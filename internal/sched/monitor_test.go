@@ -167,7 +167,6 @@ func TestMonitorFlagsATaskThatReadsNoClockForATick(t *testing.T) {
 	expect(t, "flagged after a clock read", flaggedAt(f.now()), false)
 	expect(t, "flagged within a tick", flaggedAt(f.pass(monitorTick-1)), false)
 	expect(t, "flagged after a tick", flaggedAt(f.pass(1)), true)
-	expect(t, "Overdue", Overdue.Load(), true)
 	expect(t, "its lane counts as served", task.lane.served.Load(), 0)
 	expectQueue(t, task.lane, 1)
 }

@@ -92,18 +92,3 @@ func TestYielderAloneInItsLaneGoesBehindTheGlobalQueue(t *testing.T) {
 	expect(t, "it must park", task.Requeue(), true)
 	expectQueue(t, task.lane, 1, 2)
 }
-
-func TestOnlyTheOverdueTaskHeedsTheFlag(t *testing.T) {
-	f := newFixture(t, 2)
-	late, punctual := f.running(f.busyMachine(), 1), f.running(f.busyMachine(), 2)
-	late.m.p.flagOverdue()
-	defer tasks.Set(nil)
-	tasks.Set(punctual)
-	PointIfOverdue()
-	expect(t, "Overdue after the other has looked", Overdue.Load(), true)
-	tasks.Set(late)
-	PointIfOverdue()
-	expect(t, "Overdue after it has", Overdue.Load(), false)
-	expect(t, "its interrupt", late.m.interrupt.Load(), 0)
-	expect(t, "its lane counts as served", late.lane.served.Load(), 1)
-}

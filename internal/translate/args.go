@@ -7,6 +7,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -159,11 +160,11 @@ func (a *Args) addGoFlag(name, value string, words []string) {
 
 // note keeps what the runtime's build needs to know of a flag.
 func (a *Args) note(name, value string) {
-	a.settings[name] = value
 	kind := goFlags[name]
 	if !kind.takesValue {
 		value = cmp.Or(value, "true")
 	}
+	a.settings[name] = value
 	perPackage := name == "gcflags" || name == "asmflags"
 	if pattern, _, _ := strings.Cut(value, "="); kind.affects != everyPackage ||
 		perPackage && (pattern == "" || pattern[0] == '-' || build.IsLocalImport(pattern)) { // for the user's own packages
@@ -173,6 +174,11 @@ func (a *Args) note(name, value string) {
 	if perPackage || name == "tags" {
 		a.unkeyed = append(a.unkeyed, "-"+name+"="+value)
 	}
+}
+
+func (a *Args) isSet(name string) bool {
+	set, _ := strconv.ParseBool(a.settings[name])
+	return set
 }
 
 // addEnvironment notes the flags in GOFLAGS, which come before those on the command line.

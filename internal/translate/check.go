@@ -21,11 +21,11 @@ type checked struct {
 	types *types.Package
 	info  *types.Info
 
-	isUsersOwn bool            // and not a dependency
-	linksNames bool            // so it may call the Go runtime's internals, where no switch is safe
-	recursive  map[string]bool // by the name of a function or method
-	hooks      []boundHook
-	usesCheck  bool
+	isUsersOwn               bool            // and not a dependency
+	linksNames               bool            // so it may call the Go runtime's internals, where no switch is safe
+	recursive                map[string]bool // by the name of a function or method
+	hooks                    []boundHook
+	usesCheck, hasPlainTests bool
 }
 
 // survey finds what the edits of one file need to know of the others.
@@ -52,7 +52,7 @@ func (c *checked) check(files []sourceFile, in *imports, language string) (first
 	}
 	var syntax []*ast.File
 	for _, f := range files {
-		if syntax = append(syntax, f.syntax); strings.HasSuffix(c.fset.File(f.syntax.FileStart).Name(), "_testmain.go") {
+		if syntax = append(syntax, f.syntax); isTestMain(c.fset.File(f.syntax.FileStart).Name()) {
 			config.Importer.(*importer).plain = true
 		}
 	}

@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/build"
@@ -23,7 +24,9 @@ type Command struct {
 	Groups []string // from --group
 	Env    []string // settings for the runtime
 
-	Explore harness.Settings
+	Explore  harness.Settings
+	RealTime bool           // tests run once each, on the real scheduler
+	tested   *listedPackage // see test_native.go
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -54,6 +57,27 @@ func (c *Command) Execute() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	c.caution()
+	return c.execute(env, dir)
+}
+
+// timedFlags need tests to run once, in the process that go test starts.
+const timedFlags = "bench fuzz blockprofile cpuprofile memprofile mutexprofile"
+
+// caution says what the flags leave unchecked.
+func (c *Command) caution() {
+	for name := range strings.FieldsSeq(timedFlags) {
+		if c.verb == Test && !c.RealTime && c.settings[name] != "" {
+			fmt.Fprintf(c.Stderr, "gmp: with -%s, tests run once, in real time, and no schedule is explored\n", name)
+			c.RealTime = true
+		}
+	}
+	if c.isSet("race") {
+		fmt.Fprintln(c.Stderr, "gmp: the scheduler orders tasks that share a processor, so -race misses races that it would find without gmp")
+	}
+}
+
+func (c *Command) execute(env goEnv, dir string) error {
 	p, err := c.newPlan(env, dir)
 	if err != nil {
 		return err
@@ -62,56 +86,50 @@ func (c *Command) Execute() error {
 	if p.Runtime, err = p.Builder.build(p, []string{facadePath}); err != nil {
 		return err
 	}
+	var failure error
+	if c.verb == Test && c.tested == nil && c.mayNameNative(env) {
+		var others bool
+		if others, failure = c.testApart(env, p, dir); !others {
+			return failure
+		}
+	}
 	toolexec, err := p.flag(dir)
 	if err != nil {
 		return err
 	}
-	if c.verb == Test {
-		return c.test(dir, slices.Concat([]string{"test", "-count=1"}, c.patterns, c.flags, []string{toolexec, "-vet=off"}, c.rest))
+	if c.verb != Test {
+		return c.goCommand(slices.Concat([]string{string(c.verb)}, c.flags, []string{toolexec}, c.patterns, c.rest))
 	}
-	return c.goCommand(slices.Concat([]string{string(c.verb)}, c.flags, []string{toolexec}, c.patterns, c.rest))
+	args := slices.Concat([]string{"test", "-count=1"}, c.patterns, c.flags, []string{toolexec, "-vet=off"}, c.rest)
+	if p.Mode != explored || c.isSet("c") {
+		return cmp.Or(c.goCommand(args), failure)
+	}
+	return cmp.Or(c.test(dir, args), failure)
 }
 
 func (c *Command) newPlan(env goEnv, dir string) (p *plan, err error) {
 	p = &plan{Mode: scheduled, Chain: splitFields(c.settings["toolexec"]), Progress: filepath.Join(dir, "progress")}
-	if c.verb == Test {
+	if c.verb == Test && !c.RealTime {
 		p.Mode = explored
 	} else if c.Seeded {
 		p.Mode = seeded
 	}
+	if p.Mode == explored && c.isSet("c") {
+		p.Settings = c.Explore.Encode()
+	}
 	p.Builder = runtimeBuilder{Go: filepath.Join(env.GOROOT, "bin", "go"), Flags: c.shared, Temp: dir}
-	profile, errProfile := c.profile()
-	p.Builder.Flags = append(slices.Clip(p.Builder.Flags), "-pgo="+profile)
-	var errGroups, errModule, errRuntime error
+	var errGroups, errModule, errRuntime, errOverlay error
 	p.Groups, errGroups = grouping.Join(c.Groups)
 	p.Module, errModule = env.ownCode(c.dir)
 	p.Builder.Dir, errRuntime = env.runtimeDir()
-	// The go command keys a package by its own flags, and not by those of the facade that it now imports.
+	// The go command keys a package by its own flags, and not by those of the runtime that it is now built against.
 	p.Key = digest(filepath.Base(p.Builder.Dir), fmt.Sprint(p.Mode), strings.Join(c.unkeyed, " "))
-	return p, errors.Join(errProfile, errGroups, errModule, errRuntime, os.WriteFile(p.Progress, nil, 0o666))
-}
-
-// profile returns the one that guides the program's build, or off. The runtime must be built with it too.
-func (c *Command) profile() (string, error) {
-	switch name := c.settings["pgo"]; {
-	case name == "off":
-		return name, nil
-	case name != "" && name != "auto":
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(c.dir, name)
-		}
-		return filepath.Abs(name)
+	if pkg := c.tested; pkg != nil && len(pkg.TestGoFiles) > 0 {
+		var overlay string
+		overlay, errOverlay = pkg.overlay(dir)
+		p.Key, p.Builder.Flags = digest(p.Key, pkg.ImportPath), append(slices.Clip(c.shared), overlay)
 	}
-	dir := "."
-	if len(c.patterns) == 1 {
-		dir = c.patterns[0]
-	}
-	name, err := filepath.Abs(filepath.Join(c.dir, dir, "default.pgo"))
-	if _, missing := os.Stat(name); missing != nil || len(c.patterns) > 1 {
-		name = "off"
-	}
-	c.flags = append(c.flags, "-pgo="+name)
-	return name, err
+	return p, errors.Join(errGroups, errModule, errRuntime, errOverlay, os.WriteFile(p.Progress, nil, 0o666))
 }
 
 func isVersioned(pattern string) bool {

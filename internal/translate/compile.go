@@ -1,6 +1,7 @@
 package translate
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -23,23 +24,32 @@ type sourceFile struct {
 // isGenerated is true of the files that the go command adds, which are left as they are.
 func isGenerated(name string) bool {
 	base := filepath.Base(name)
-	return strings.HasPrefix(base, "_cgo_") || base == "_testmain.go" || base == "covervars.go"
+	return strings.HasPrefix(base, "_cgo_") || isTestMain(name) || base == "covervars.go"
 }
+
+func isTestMain(name string) bool { return strings.HasPrefix(filepath.Base(name), "_testmain.") }
 
 func (t *tool) compile() error {
 	defer t.noteProgress()
 	u := unit{path: t.flag("-p"), standard: slices.Contains(t.args, "-std")}
-	native, given := t.isNative(u.path), slices.Clone(t.args)
-	if isOwnInternal(u.path) || isShipped(u.path) || native && !u.givesWay() && len(hooksIn(u.path)) == 0 {
+	given := slices.Clone(t.args)
+	if isShipped(u.path) || isOwnInternal(u.path) && !t.isOwnCode() { // or it is the program's own copy of gmp, which is not linked
 		return t.run()
 	}
-	pkg := &checked{unit: u, plan: t.plan, fset: token.NewFileSet()}
-	files, err := t.parse(pkg.fset)
-	if err == nil && !native {
-		var in *imports
+	var in *imports
+	var err error
+	if t.Runtime != nil && t.Runtime[u.path] == "" {
 		if in, err = t.supplyRuntime(); err != nil {
 			return err
 		}
+	}
+	pkg := &checked{unit: u, plan: t.plan, fset: token.NewFileSet()}
+	native, isTest := t.isNative(u.path), func(arg string) bool { return strings.HasSuffix(arg, "_test.go") }
+	if native && !u.givesWay() && len(hooksIn(u.path)) == 0 && !slices.ContainsFunc(t.args, isTest) {
+		return t.run()
+	}
+	files, err := t.parse(pkg.fset)
+	if err == nil && !native {
 		err = pkg.check(files, in, t.language())
 	}
 	// A refusal says more than the type error that it may come with.
@@ -50,6 +60,12 @@ func (t *tool) compile() error {
 		return t.explain(given, err)
 	}
 	return t.run()
+}
+
+// isOwnCode reports whether the package is in the user's module.
+func (t *tool) isOwnCode() bool {
+	name, _ := filepath.Abs(t.args[len(t.args)-1])
+	return isWithin(name, t.Module) && !strings.Contains(name[len(t.Module):], "vendor")
 }
 
 func (t *tool) parse(fset *token.FileSet) (files []sourceFile, err error) {
@@ -93,6 +109,10 @@ func (t *tool) edit(pkg *checked, files []sourceFile, sound bool) (err error) {
 	var refusals []error
 	for i, f := range files {
 		name := pkg.fset.File(f.syntax.FileStart).Name()
+		if isTestMain(name) && sound { // which imports the facade even if the tests are native
+			t.args[f.arg], err = t.write("testmain.go", bytes.Replace(f.text, []byte("import ("), fmt.Appendf(nil, "import (_ %q;", facadePath), 1))
+			refusals = append(refusals, err)
+		}
 		if isGenerated(name) {
 			continue
 		}

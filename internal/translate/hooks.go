@@ -108,7 +108,7 @@ func (r *rewriter) hookCall(n ast.Node) {
 
 // support returns the file that declares what the package's edits use, or nil.
 func (c *checked) support(name string) []byte {
-	if !c.usesCheck && len(c.hooks) == 0 {
+	if !c.usesCheck && !c.hasPlainTests && len(c.hooks) == 0 {
 		return nil
 	}
 	var s strings.Builder
@@ -120,6 +120,9 @@ func (c *checked) support(name string) []byte {
 		variable("due", "uint32")
 		variable("giveWay", "func()")
 		fmt.Fprintf(&s, "//go:norace\nfunc %[1]scheck(giveWay func()) { if %[1]sdue != 0 { giveWay() } }\n", supportPrefix)
+	}
+	if c.hasPlainTests {
+		variable("inTask", "func(func()) bool")
 	}
 	if len(c.hooks) > 0 {
 		variable("block", "func() bool")

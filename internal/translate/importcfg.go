@@ -1,7 +1,6 @@
 package translate
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -45,8 +44,9 @@ func (in *imports) text() []byte {
 	return text
 }
 
-// supplyRuntime tells the tool of the runtime's packages. They take the place of any that the
-// program has from its own requirement of gmp, so that it has one scheduler.
+// supplyRuntime tells the tool of the runtime's packages. They take the place of any that the program has
+// from its own requirement of gmp, so that it has one scheduler. So do the standard packages that they were
+// built against, which are most often the very same files.
 func (t *tool) supplyRuntime() (*imports, error) {
 	in, err := readImports(t.flag("-importcfg"))
 	if err != nil {
@@ -67,13 +67,7 @@ func (t *tool) supplyRuntime() (*imports, error) {
 		supplied = maps.Clone(supplied)
 		maps.Copy(supplied, more)
 	}
-	for path, file := range supplied {
-		if isShipped(path) {
-			in.files[path] = file
-		} else {
-			in.files[path] = cmp.Or(in.files[path], file)
-		}
-	}
+	maps.Copy(in.files, supplied)
 	name, err := t.write("importcfg", in.text())
 	t.args[slices.Index(t.args, "-importcfg")+1] = name
 	return in, err

@@ -63,10 +63,13 @@ func rewrite(pkg *checked, syntax *ast.File, source []byte) ([]byte, error) {
 		for n := range ast.Preorder(decl) {
 			r.addCheck(n)
 			r.hookCall(n)
+			if f, ok := n.(*ast.FuncDecl); ok {
+				r.plainTest(f)
+			}
 		}
 	}
 	// The user's packages all import the facade, so that it is initialized before them.
-	if len(r.refusals) > 0 || len(r.edits)+len(r.appendix) == 0 && pkg.standard {
+	if len(r.refusals) > 0 || len(r.edits)+len(r.appendix) == 0 && (pkg.standard || !translated) {
 		return nil, errors.Join(r.refusals...)
 	}
 	header := ""
@@ -99,6 +102,7 @@ func (r *rewriter) visit(n ast.Node) bool {
 	case *ast.CallExpr:
 		r.builtinCall(n)
 		r.logWriter(n)
+		r.plainSubtest(n)
 	case *ast.RangeStmt:
 		r.rangeStmt(n)
 	case *ast.AssignStmt:
@@ -129,6 +133,8 @@ func (r *rewriter) funcDecl(f *ast.FuncDecl) {
 		r.prepend(f.Body, text("if %s.Main(main) { return };", r.gmp))
 	case r.isTest(r.info.Defs[f.Name]):
 		r.testFunc(f)
+	default:
+		r.plainTest(f)
 	}
 }
 
@@ -161,7 +167,7 @@ func (r *rewriter) fixImports() {
 	r.declare(fmt.Sprintf("var _ = %s.Go", r.gmp))
 
 	used := map[types.Object]bool{}
-	usedBare := map[*types.Package]bool{}
+	usedBare := map[string]bool{}
 	ast.Inspect(r.syntax, func(n ast.Node) bool {
 		id, _ := n.(*ast.Ident)
 		if s, ok := n.(*ast.SelectorExpr); ok {
@@ -170,13 +176,13 @@ func (r *rewriter) fixImports() {
 				return false
 			}
 		} else if o := r.info.Uses[id]; o != nil && isPackageLevel(o) && !r.swapped[id] {
-			usedBare[o.Pkg()] = true
+			usedBare[o.Pkg().Path()] = true
 		}
 		return true
 	})
 	for _, spec := range r.syntax.Imports {
 		name := r.info.PkgNameOf(spec)
-		if name != nil && name.Name() != "_" && !used[name] && !(name.Name() == "." && usedBare[name.Imported()]) {
+		if name != nil && name.Name() != "_" && !used[name] && !(name.Name() == "." && usedBare[name.Imported().Path()]) {
 			r.replaceNode(spec, text("_ "), whole(spec.Path))
 		}
 	}

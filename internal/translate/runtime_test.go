@@ -23,9 +23,12 @@ func TestRuntimeHoldsAllThatItImports(t *testing.T) {
 	}
 	held, importers := map[string]bool{}, map[string]string{}
 	for _, f := range files {
-		held[path.Join(runtimePath, path.Dir(f.name))] = true
+		held[path.Join(modulePath, path.Dir(f.name))] = true
 		context := build.Default
 		context.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(f.data)), nil }
+		if path.Dir(f.name) == "internal/translate" { // only to be hashed
+			continue
+		}
 		if built, _ := context.MatchFile("", path.Base(f.name)); !built || path.Ext(f.name) != ".go" {
 			continue
 		}

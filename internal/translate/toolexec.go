@@ -17,14 +17,14 @@ const ToolVerb = "toolexec"
 
 // A plan is what a command tells the processes that the go command starts for it.
 type plan struct {
-	Mode     mode
-	Key      string       // stands for all that the edits depend on, in the build cache
-	Runtime  importConfig // the runtime and what it imports; nil while that is being built
-	Builder  runtimeBuilder
-	Groups   string   // for the facade
-	Chain    []string // the user's own -toolexec
-	Module   string   // the folder of the user's own code
-	Progress string   // a file that grows by a byte for each package compiled
+	Mode             mode
+	Key              string       // stands for all that the edits depend on, in the build cache
+	Runtime          importConfig // the runtime and what it imports; nil while that is being built
+	Builder          runtimeBuilder
+	Groups, Settings string   // for the facade
+	Chain            []string // the user's own -toolexec
+	Module           string   // the folder of the user's own code
+	Progress         string   // a file that grows by a byte for each package compiled
 }
 
 // flag stores p in dir, and returns the go command's flag that puts it to use.
@@ -135,7 +135,7 @@ func (t *tool) printVersion(name string) error {
 	out, err := t.command().Output()
 	key := t.Key
 	if name == "link" {
-		key = digest(key, t.Groups)
+		key = digest(key, t.Groups, t.Settings)
 	}
 	fmt.Printf("%s-gmp%s\n", strings.TrimSpace(string(out)), key)
 	return exitStatus(err)
@@ -161,6 +161,8 @@ func (t *tool) link() error {
 		return err
 	}
 	native := strings.Join(slices.Concat(slices.Sorted(maps.Keys(t.Runtime)), publicPackages), " ")
-	t.args = append([]string{"-X", facadePath + ".groupRules=" + t.Groups, "-X", facadePath + ".nativePackages=" + native}, t.args...)
+	for _, variable := range []string{"groupRules=" + t.Groups, "builtSettings=" + t.Settings, "nativePackages=" + native} {
+		t.args = append([]string{"-X", facadePath + "." + variable}, t.args...)
+	}
 	return t.run()
 }

@@ -16,7 +16,7 @@ import (
 
 // noDebugInfo saves time that nothing here has a use for. With all=, the standard
 // library would be compiled again.
-const noDebugInfo = "GOFLAGS=-ldflags=-w -gcflags=-dwarf=false -gcflags=gmp.invalid/...=-dwarf=false"
+const noDebugInfo = "GOFLAGS=-ldflags=-w -gcflags=-dwarf=false"
 
 func TestTranslation(t *testing.T) {
 	t.Parallel()

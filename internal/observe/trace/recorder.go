@@ -176,7 +176,7 @@ func IsLibrary(function string) bool {
 	const module = "github.com/gmp/gmp"
 	for _, prefix := range []string{
 		module + ".", module + "/gmpnet.", module + "/gmptest.", module + "/internal/sched.", module + "/internal/wait.",
-		module + "/internal/sched/", module + "/internal/socket.", module + "/internal/sim/", module + "/facade.",
+		module + "/internal/sched/", module + "/internal/socket.", module + "/internal/sim/", module + "/internal/translate/facade.",
 		"runtime.", "iter.", "io.", "bufio.",
 	} {
 		if strings.HasPrefix(function, prefix) {

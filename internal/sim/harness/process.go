@@ -46,7 +46,7 @@ func (c *coordinator) do(ctx context.Context, j job) result {
 	settings := *c.Settings
 	settings.Job = &j
 	cmd := exec.CommandContext(ctx, executable, withFlags(startArgs,
-		"-test.run=^"+regexp.QuoteMeta(c.t.Name())+"$", "-test.count=1", "-test.cpu=", "-test.shuffle=off", "-test.testlogfile=",
+		"-test.run=^"+regexp.QuoteMeta(c.t.Name())+"$", "-test.count=1", "-test.cpu=", "-test.shuffle=off", "-test.testlogfile=", "-test.coverprofile=",
 		fmt.Sprint("-test.timeout=", timeout))...)
 	cmd.Dir, cmd.Env = startDir, append(slices.Clip(startEnv), settings.Environment())
 	cmd.WaitDelay = time.Second // for a subprocess that has kept the pipe

@@ -27,11 +27,14 @@ type Settings struct {
 // Variable is the environment variable that carries Settings, as JSON.
 const Variable = "GMPTEST"
 
-// Environment returns s as an entry of the environment.
-func (s Settings) Environment() string {
+// Encode returns s as the value of Variable.
+func (s Settings) Encode() string {
 	text, _ := json.Marshal(s) // it has no field that could fail
-	return Variable + "=" + string(text)
+	return string(text)
 }
+
+// Environment returns s as an entry of the environment.
+func (s Settings) Environment() string { return Variable + "=" + s.Encode() }
 
 // Parse reads the value of Variable. If there is none it returns nil: a test has
 // started its own binary, and expects one plain run.

@@ -23,10 +23,10 @@ import (
 var polling struct{ sends, receives bool }
 
 // PollSends is called during initialization if untranslated code may receive.
-func PollSends() bool { polling.sends = true; return true }
+func PollSends() bool { polling.sends, direct = true, false; return true }
 
 // PollReceives is called during initialization if untranslated code may send.
-func PollReceives() bool { polling.receives = true; return true }
+func PollReceives() bool { polling.receives, direct = true, false; return true }
 
 const (
 	firstPoll   = int64(time.Millisecond)

@@ -70,10 +70,18 @@ func (r Receiver[T]) Relay() <-chan T {
 
 // take receives into *v, which is zero, without waiting. b is locked.
 func take[T any](b *bucket, c chan T, v *T) (ok, ready bool, woken *sched.Task) {
-	select {
-	case *v, ok = <-c:
-		ready = true
+	r := (*record)(addressOf(c))
+	switch {
+	case !direct:
+		select {
+		case *v, ok = <-c:
+			ready = true
+		default:
+		}
+	case r.len > 0:
+		*v, ok, ready = pop[T](r), true, true
 	default:
+		ready = r.closed.Load() != 0
 	}
 	if ready && !ok {
 		return false, true, nil
@@ -82,6 +90,9 @@ func take[T any](b *bucket, c chan T, v *T) (ok, ready bool, woken *sched.Task) 
 	switch {
 	case w == nil:
 		return ok, ready, nil
+	case ready && direct && r.closed.Load() == 0:
+		push(r, (*T)(w.Value))
+		w.OK = true
 	case ready:
 		w.OK = trySend(c, (*T)(w.Value)) == wait.Done
 	default:

@@ -71,6 +71,16 @@ func offer[T any](b *bucket, c chan T, v *T) (wait.Verdict, *sched.Task) {
 		*(*T)(w.Value), w.OK = *v, true
 		return wait.Done, w.Task
 	}
+	if r := (*record)(a); direct {
+		switch {
+		case r.closed.Load() != 0:
+			return wait.Broken, nil
+		case r.len == r.cap:
+			return wait.NotYet, nil
+		}
+		push(r, v)
+		return wait.Done, nil
+	}
 	if b.hasCloseWatcher(a) {
 		return offerPastCloseWatcher(a), nil
 	}

@@ -21,6 +21,7 @@
 //	chan_select.go   select
 //	chan_case.go     a send or a receive, as package wait sees it
 //	chan_table.go    the queues beside each channel, and their locks
+//	chan_record.go   its buffer
 //	chan_outside.go  channels that untranslated code uses too
 //
 // # The standard library
@@ -31,6 +32,7 @@
 //
 //	sync_map.go, sync_pool.go  sync.Map and sync.Pool
 //	testing_t.go               testing.T, and where it reports
+//	testing_plain.go           tests and benchmarks in real time
 //	testing_run.go             a test's task, and its subtests
 //
 // # Native packages

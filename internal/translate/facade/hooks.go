@@ -90,7 +90,7 @@ func callerAt(pc uintptr) caller {
 	switch function := strings.TrimPrefix(name, pkg); {
 	case !nativeSet[pkg] || function == ".(*Task).Serve":
 		return theProgram
-	case !strings.HasPrefix(pkg, ownModule) || function == ".pollWait" || function == ".CountedLoop":
+	case !strings.HasPrefix(pkg, ownModule) || function == ".pollWait" || function == ".CountedLoop" || function == ".countLoop":
 		return aLibrary
 	}
 	return theScheduler

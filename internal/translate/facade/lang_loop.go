@@ -11,15 +11,18 @@ const loopsPerStep = 1 << 14
 //
 //go:norace
 func CountedLoop() {
-	s := currentSchedule()
-	if s == nil {
-		if due != 0 {
-			giveWay()
-		}
-		return
+	if staged || due != 0 {
+		countLoop()
 	}
-	s.loops++
-	if s.loops%loopsPerStep == 0 {
-		sched.Enter(sched.OpCheckpoint, nil)
+}
+
+//go:norace
+func countLoop() {
+	if s := currentSchedule(); s != nil {
+		if s.loops++; s.loops%loopsPerStep == 0 {
+			sched.Enter(sched.OpCheckpoint, nil)
+		}
+	} else if due != 0 {
+		giveWay()
 	}
 }

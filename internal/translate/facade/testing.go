@@ -1,6 +1,8 @@
 package facade
 
 import (
+	"cmp"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -11,9 +13,14 @@ import (
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
+// builtSettings is set by the linker, for gmp test -c.
+var builtSettings string
+
 var testSettings = func() *harness.Settings {
-	s, err := harness.Parse(takeEnv(harness.Variable))
-	exitOn(err)
+	s, err := harness.Parse(cmp.Or(takeEnv(harness.Variable), builtSettings))
+	if exitOn(err); builtSettings != "" { // a test that starts its own binary expects one plain run
+		os.Setenv(harness.Variable, "null")
+	}
 	return s
 }()
 

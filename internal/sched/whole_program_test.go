@@ -1,0 +1,26 @@
+//go:build !modelcheck
+
+package sched
+
+import "testing"
+
+func TestEachTaskThatHasNoPointsHeedsAPulseOnce(t *testing.T) {
+	var due uint32
+	WholeProgram(&due, doNothing)
+	defer WholeProgram(nil, nil)
+	defer tasks.Set(nil)
+	f := newFixture(t, 2)
+	late := f.running(f.busyMachine(), 1)
+	f.pass(yieldInterval)
+	punctual := f.running(f.busyMachine(), 2)
+	makeChecksDue()
+	tasks.Set(punctual)
+	expect(t, "the task that has just read the clock is due", Due(), nil)
+	tasks.Set(late)
+	expect(t, "the other is due", Due(), late)
+	for range checksPerPulse {
+		expect(t, "the word", due, 1)
+		expect(t, "it is due again", Due(), nil)
+	}
+	expect(t, "the word in the end", due, 0)
+}
