@@ -67,7 +67,7 @@ func TestModelSubmitAgainstSleep(t *testing.T) {
 	}, "after a wake", "before the sleep")
 
 	sched.Model(t, "to a group", 1, func(r *sched.Rig) string {
-		g, _ := r.Root().Runtime().NewGroup(nil, "other", sched.Limits{Weight: sched.DefaultWeight})
+		g, _ := r.Root().NewGroup(nil, "other", sched.Limits{Weight: sched.DefaultWeight})
 		r.Submit(g, "last", modelcheck.AwaitRace)
 		modelcheck.Race(func() { r.Submit(g, "new", nothing) })
 		return howFound(r, 1)
@@ -95,7 +95,7 @@ func TestModelSubmitAgainstSleep(t *testing.T) {
 	}, "after a wake", "before the sleep")
 
 	sched.Model(t, "to a group that is at its limit", 2, func(r *sched.Rig) string {
-		g, _ := r.Root().Runtime().NewGroup(nil, "other", sched.Limits{Weight: sched.DefaultWeight, MaxProcs: 1})
+		g, _ := r.Root().NewGroup(nil, "other", sched.Limits{Weight: sched.DefaultWeight, MaxProcs: 1})
 		r.Submit(g, "last", modelcheck.AwaitRace)
 		modelcheck.Race(func() { r.Submit(g, "new", nothing) })
 		return howFound(r, 1)
