@@ -37,10 +37,10 @@ type Group struct {
 	listed   atomics.Bool             // the fair queue knows that it may have work
 	atLimit  atomics.Bool             // it may not have another processor now
 	closed   atomics.Bool
-	removed  atomics.Bool            // from the runtime's groupSet, under whose lock it is written
-	limits   atomic.Pointer[Limits]  // written under the fair queue's lock
-	indebted atomic.Bool             // likewise; see group_withhold.go
-	favoured atomic.Pointer[[]*Task] // see inherit.go
+	removed  atomics.Bool             // from the runtime's groupSet, under whose lock it is written
+	limits   atomics.Pointer[Limits]  // written under the fair queue's lock
+	indebted atomics.Bool             // likewise; see group_withhold.go
+	favoured atomics.Pointer[[]*Task] // see inherit.go
 
 	_      cacheLine
 	global globalQueue

@@ -4,14 +4,13 @@ import (
 	"context"
 	"runtime/pprof"
 	"slices"
-	"sync"
 
 	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // A groupSet is a runtime's groups. Its lock comes before all the spin locks.
 type groupSet struct {
-	mu        sync.Mutex
+	mu        atomics.Mutex
 	all       []*Group
 	made      uint32
 	removed   Usage // the totals of groups that are gone

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
 	"github.com/gmp/gmp/internal/sched/engine"
 )
 
@@ -127,6 +128,9 @@ func (t *Task) reacquire() {
 
 // blocking reports whether t, which is running, is waiting or in a system call.
 func (t *Task) blocking() bool {
+	if atomics.Modelled { // there, Go sees every thread but one as waiting
+		return false
+	}
 	status := t.stack.Status()
 	return status == engine.Waiting || status == engine.Syscall
 }

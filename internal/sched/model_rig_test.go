@@ -37,8 +37,8 @@ func Model(t *testing.T, name string, procs int, scenario func(*Rig) string, out
 	})
 }
 
-// A Rig is a rigged runtime whose clock moves only when a spinning machine pauses, and
-// then by a whole spin.
+// A Rig is a rigged runtime whose clock moves only by Pass, and by a whole spin when a
+// spinning machine pauses.
 type Rig struct {
 	rt    *Runtime
 	clock atomic.Int64
@@ -57,6 +57,7 @@ func newRig(procs int) *Rig {
 	cfg.OnPanic = func(v Recovered) { modelcheck.Failf("panic: %v", v) }
 	r.rt = newRiggedRuntime(cfg, &r.clock)
 	modelcheck.OnPause(func() { r.clock.Add(spinFor) })
+	modelcheck.UseClock(r.clock.Load)
 	return r
 }
 
@@ -99,11 +100,13 @@ func (r *Rig) Park(name string, body func()) (t *Task) {
 func (r *Rig) Hold(name string, body func()) *Task {
 	return r.Park(name, func() {
 		modelcheck.AwaitRace()
-		m := Current().m
-		m.budgetGiven, m.budget, m.coarse = maxBudget, maxBudget, 0
+		Current().BeFineGrained()
 		body()
 	})
 }
+
+// BeFineGrained keeps the next scheduling points of t, the caller, from being slow.
+func (t *Task) BeFineGrained() { t.m.budgetGiven, t.m.budget, t.m.coarse = maxBudget, maxBudget, 0 }
 
 // AddStacks gives each processor an idle stack.
 func (r *Rig) AddStacks() {
@@ -163,6 +166,7 @@ func (r *Rig) stop() {
 	if n := rt.spinning.Load(); n != 0 {
 		modelcheck.Failf("%d sleeping machines are counted as spinning", n)
 	}
+	r.checkFairQueue()
 	if !rt.tryStop() {
 		modelcheck.Failf("the runtime cannot stop: %+v", r.Counts())
 	}

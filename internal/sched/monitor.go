@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/atomics"
 	"github.com/gmp/gmp/internal/sched/engine"
 	"github.com/gmp/gmp/internal/sched/timers"
 )
@@ -57,12 +58,7 @@ func newMonitor(rt *Runtime) *monitor {
 	return mon
 }
 
-func (rt *Runtime) wakeMonitor() {
-	select {
-	case rt.monitorWake <- struct{}{}:
-	default:
-	}
-}
+func (rt *Runtime) wakeMonitor() { atomics.TrySend(rt.monitorWake, struct{}{}) }
 
 func (mon *monitor) run() {
 	pprof.SetGoroutineLabels(context.Background())
@@ -274,15 +270,10 @@ func (mon *monitor) sleep(now int64) {
 		defer func() { mon.cpu.wake(rt, rt.now()) }()
 	}
 	if wait == timers.Never {
-		<-rt.monitorWake // with no timer, so that Go can still detect a deadlock
+		atomics.Receive(rt.monitorWake) // with no timer, so that Go can still detect a deadlock
 		return
 	}
-	mon.timer.Reset(time.Duration(wait))
-	select {
-	case <-mon.timer.C:
-	case <-rt.monitorWake:
-		mon.timer.Stop()
-	}
+	atomics.ReceiveWithin(rt.monitorWake, time.Duration(wait), mon.timer)
 }
 
 // hasSurplus reports whether a trim may yet find a machine or a stack to retire.

@@ -40,7 +40,7 @@ type Runtime struct {
 	tracer     atomics.Pointer[Tracer]       // with the world stopped
 	closing    atomics.Bool                  // once, by Close
 	grouped    atomic.Bool                   // once, by the first group besides the root
-	preemptive atomic.Bool                   // once, by the first group with Preempt
+	preemptive atomics.Bool                  // once, by the first group with Preempt
 	stopStep   atomic.Int32                  // by the monitor
 
 	// The two counts that say whether to wake a machine; see idle.go. Whoever queues a
@@ -71,7 +71,7 @@ type Runtime struct {
 	groups           groupSet
 	ledger           ledger
 	locks            watchedLocks
-	nextRoom         atomic.Int64 // see makeRoom
+	nextRoom         atomics.Int64 // see makeRoom
 	stacks           stackPool
 	timers           timers.Heap[expirer] // those that no processor set
 	yielders         netpoll.Yielders

@@ -52,12 +52,7 @@ func (rt *Runtime) wait(deadline int64) []socketEvent {
 		atomics.Receive(w.wake)
 		return nil
 	}
-	w.timer.Reset(left)
-	defer w.timer.Stop()
-	select {
-	case <-w.timer.C:
-	case <-w.wake:
-	}
+	atomics.ReceiveWithin(w.wake, left, w.timer)
 	return nil
 }
 

@@ -2,7 +2,16 @@
 
 package atomics
 
-import "sync/atomic"
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// Modelled reports whether this is the model checker's build.
+const Modelled = false
+
+// A Mutex is for what may be held too long for a SpinLock.
+type Mutex = sync.Mutex
 
 // The sequentially consistent types are those of sync/atomic.
 type (

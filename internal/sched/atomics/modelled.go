@@ -4,9 +4,12 @@ package atomics
 
 import (
 	"sync/atomic"
+	"time"
 
 	"github.com/gmp/gmp/internal/verify/modelcheck"
 )
+
+const Modelled = true
 
 // These are the twins of what the other files declare. SpinLock needs none.
 type (
@@ -73,6 +76,14 @@ func (x *Pointer[T]) CompareAndSwap(old, new *T) bool {
 	x.writes.Add(1)
 	return x.p.CompareAndSwap(old, new)
 }
+
+// A Mutex differs from a SpinLock in that Unlock is a fence.
+type Mutex struct{ lock SpinLock }
+
+func (m *Mutex) Lock()   { m.lock.Lock() }
+func (m *Mutex) Unlock() { m.lock.held.n.Store(0) }
+
+func ReceiveWithin(c chan struct{}, d time.Duration, _ *time.Timer) { modelcheck.ReceiveWithin(c, d) }
 
 func Pause(int)                    { modelcheck.Pause() }
 func Yield()                       { modelcheck.Pause() }

@@ -98,6 +98,10 @@ func AwaitRace() {
 // OnPause has f called at each [Pause] for the rest of the schedule.
 func OnPause(f func()) { active.onPause = f }
 
+// UseClock gives [ReceiveWithin] its clock, in nanoseconds, for the rest of the schedule.
+// now may read only plain memory.
+func UseClock(now func() int64) { active.clock = now }
+
 // Failf ends the search. Any thread may call it, and it does not return.
 func Failf(format string, args ...any) {
 	r := active

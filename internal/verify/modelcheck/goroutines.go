@@ -1,6 +1,9 @@
 package modelcheck
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+	"time"
+)
 
 // Go starts a thread.
 func Go(f func()) {
@@ -43,6 +46,24 @@ func Receive[T any](c chan T) T {
 		r.await(message, func() bool { return len(c) > 0 })
 	}
 	return <-c
+}
+
+// ReceiveWithin is Receive, but gives up once the scenario's clock has moved by d.
+func ReceiveWithin(c chan struct{}, d time.Duration) {
+	r := active
+	if r == nil {
+		select {
+		case <-c:
+		case <-time.After(d):
+		}
+		return
+	}
+	start := r.clock()
+	r.synchronize()
+	r.await(message, func() bool { return len(c) > 0 || r.clock()-start >= int64(d) })
+	if len(c) > 0 {
+		<-c
+	}
 }
 
 func (r *run) synchronize() {

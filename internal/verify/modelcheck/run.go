@@ -27,6 +27,7 @@ type run struct {
 	numbered      int // variables; see contention
 	buffer        []store
 	onPause       func()
+	clock         func() int64
 
 	done      chan struct{}
 	outcome   string
