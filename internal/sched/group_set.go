@@ -189,7 +189,7 @@ func (rt *Runtime) removeClosedGroups() {
 // or the timer sees removed, and waits for our lock to restore g.
 func (s *groupSet) tryRemove(g *Group) bool {
 	g.removed.Store(true)
-	if len(g.family.children) > 0 || g.hasTasks() || g.listed.Load() {
+	if len(g.family.children) > 0 || g.hasTasks() || g.listed.Load() || g.hasDetached() {
 		g.removed.Store(false)
 		return false
 	}
@@ -210,6 +210,14 @@ func (s *groupSet) tryRemove(g *Group) bool {
 		home.departed.add(g.stats())
 	}
 	return true
+}
+
+// hasDetached can outlast hasTasks: a task that ends with no processor is counted out before
+// its machine closes its account.
+func (g *Group) hasDetached() bool {
+	g.rt.mu.Lock()
+	defer g.rt.mu.Unlock()
+	return g.blocked > 0
 }
 
 // restore brings back a group that was closed and removed, so that a timer's function runs
