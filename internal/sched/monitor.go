@@ -254,8 +254,8 @@ func (mon *monitor) sleep(now int64) {
 	rt.mu.Lock()
 	rt.monitorAsleep = rt.heldProcs == 0 && rt.acquisitions == mon.acquisitions
 	mon.acquisitions = rt.acquisitions
-	wait, idle := monitorTick, false
-	if rt.monitorAsleep {
+	wait, asleep, idle := monitorTick, rt.monitorAsleep, false
+	if asleep {
 		wait, idle = timers.Never, len(rt.detached.machines) == 0
 		if rt.hasSurplus() || rt.groups.anyClosed.Load() {
 			wait = max(mon.nextTrim-now, retireAfter/10)
@@ -265,6 +265,9 @@ func (mon *monitor) sleep(now int64) {
 		}
 	}
 	rt.mu.Unlock()
+	if asleep { // a group's last task may have ended since this tick looked, and no tick follows
+		rt.groups.notifyIdle()
+	}
 	if idle {
 		rt.ledger.reconcile(now, 0)
 		defer func() { mon.cpu.wake(rt, rt.now()) }()
