@@ -4,6 +4,7 @@ package sched
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -102,6 +103,7 @@ func TestModelCatchesBugs(t *testing.T) {
 		t.Skip("some of the bugs are in what only the fast engine does")
 	}
 	source := plot{}
+	bugs := slices.Concat(bugs, groupBugs)
 	for _, b := range bugs {
 		source.plant(t, b.name, edit{b.file, b.old, b.new})
 	}
