@@ -32,6 +32,11 @@ var activities = []activity{
 	{"fork-join", (*agent).forkJoin},
 	{"scope", (*agent).scope},
 	{"jobs", (*agent).jobs},
+	{"tenants", (*agent).tenants},
+	{"preemption", (*agent).preemption},
+	{"shared locks", (*agent).sharedLocks},
+	{"meters", (*agent).meters},
+	{"producers", (*agent).producers},
 	{"exits", (*agent).exits},
 	{"blocking", (*agent).blocking},
 	{"sockets", (*agent).echo},
@@ -47,6 +52,8 @@ type agent struct {
 
 	// An awkward activity involves locked threads and ordinary goroutines.
 	awkward bool
+	// homes, if set, are the groups in which it starts tasks.
+	homes []*gmp.Group
 }
 
 func (a *agent) fork() *agent {
@@ -134,6 +141,8 @@ func (a *agent) start(wg *gmp.WaitGroup, f func(*agent)) {
 		f(child)
 	}
 	switch {
+	case a.homes != nil:
+		a.submit(pick(a.rand, a.homes...).Go, run)
 	case a.awkward && a.oneIn(5):
 		go run()
 	case a.awkward && a.oneIn(5):

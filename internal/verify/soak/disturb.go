@@ -46,6 +46,7 @@ func randomShare(r *rand.Rand) gmp.GroupConfig {
 		Weight:   pick(r, 0, 20, 500),
 		MaxCPU:   pick(r, 0, 0, 0, 0.5, 1.5),
 		MaxProcs: pick(r, 0, 0, 1, 2),
+		Preempt:  r.IntN(4) == 0,
 	}
 }
 

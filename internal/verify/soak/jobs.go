@@ -45,24 +45,34 @@ func (a *agent) jobs() {
 	accepted.Wait()
 }
 
+// A wayIn is a method by which a group takes a job.
+type wayIn struct {
+	enter func(*gmp.Group, context.Context, func()) error
+	waits bool // for the job to end
+}
+
+var waysIn = []wayIn{
+	{func(g *gmp.Group, _ context.Context, job func()) error { return g.Go(job) }, false},
+	{(*gmp.Group).Submit, false},
+	{func(g *gmp.Group, ctx context.Context, job func()) error { return g.Run(ctx, succeeding(job)) }, true},
+	{func(g *gmp.Group, ctx context.Context, job func()) error { return g.TryRun(ctx, succeeding(job)) }, true},
+}
+
+func succeeding(f func()) func() error { return func() error { f(); return nil } }
+
+// soonOrNever uses none of gmp's timers, whose functions would be tasks of the caller's group.
+func (a *agent) soonOrNever() (context.Context, context.CancelFunc) {
+	if a.oneIn(2) {
+		return context.WithTimeout(context.Background(), 4*a.moment())
+	}
+	return context.WithCancel(context.Background())
+}
+
 // offer reports whether g has run job or has promised to.
 func (a *agent) offer(g *gmp.Group, job func()) bool {
-	ctx, cancel := a.soon()
+	ctx, cancel := pick(a.rand, a.soon, a.soonOrNever)()
 	defer cancel()
-	call := func() error { job(); return nil }
-	var err error
-	switch a.rand.IntN(5) {
-	case 0:
-		err = g.Go(job)
-	case 1:
-		err = g.Submit(ctx, job)
-	case 2:
-		err = g.Submit(context.Background(), job)
-	case 3:
-		err = g.Run(ctx, call)
-	case 4:
-		err = g.TryRun(ctx, call)
-	}
+	err := pick(a.rand, waysIn...).enter(g, ctx, job)
 	if errors.Is(err, gmp.ErrFull) || err != nil && errors.Is(err, ctx.Err()) {
 		return false
 	}

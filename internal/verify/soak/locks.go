@@ -107,6 +107,44 @@ func (a *agent) semaphore() {
 	}
 }
 
+// sharedLocks has tasks of unequal groups hold a lock for long enough that the monitor lends
+// weight to them, while others of their groups compete.
+func (a *agent) sharedLocks() {
+	var mu gmp.Mutex
+	var rw gmp.RWMutex
+	s := gmp.NewSemaphore(1)
+	lock := pick(a.rand,
+		locker{mu.LockContext, mu.Unlock},
+		locker{func(context.Context) error { mu.Lock(); return nil }, mu.Unlock},
+		locker{rw.LockContext, rw.Unlock},
+		locker{func(ctx context.Context) error { return s.Acquire(ctx, 1) }, func() { s.Release(1) }})
+	a.inNewGroup(randomShare(a.rand), func(g *gmp.Group) {
+		light, err := g.NewGroup(gmp.GroupConfig{Weight: 1})
+		if !a.check(err) {
+			return
+		}
+		a.homes = []*gmp.Group{g, light, g.Keyed("key"), pick(a.rand, a.groups...)}
+		var rivals gmp.WaitGroup
+		for range a.size(8) {
+			a.start(&rivals, (*agent).passTime)
+		}
+		a.exclusively(new(batch), 16, func(a *agent) {
+			if a.oneIn(16) {
+				a.persist(lock.lock)
+			} else {
+				a.check(lock.lock(context.Background()))
+			}
+			a.passTime()
+		}, lock.unlock)
+		rivals.Wait()
+	})
+}
+
+type locker struct {
+	lock   func(context.Context) error
+	unlock func()
+}
+
 // cond passes messages through a slot that two conditions guard.
 func (a *agent) cond() {
 	var (

@@ -28,11 +28,12 @@ type round struct {
 	menu    []int        // the places in mix that workers choose from
 	ledgers []ledger     // one for each activity in mix, then the round's own
 
-	over        atomic.Bool   // workers should stop
-	progress    atomic.Uint64 // activities finished
-	connections atomic.Int32
-	stranded    int // goroutines that are expected to stay
-	failure     atomic.Pointer[error]
+	over         atomic.Bool   // workers should stop
+	progress     atomic.Uint64 // activities finished
+	connections  atomic.Int32
+	hogs, floods atomic.Int32
+	stranded     int // goroutines that are expected to stay
+	failure      atomic.Pointer[error]
 }
 
 func newRound(seed uint64, policy gmp.Policy, procs int, mix []activity) *round {
@@ -98,8 +99,11 @@ func (r *round) open() (err error) {
 	}
 	r.groups = []*gmp.Group{r.rt.Root()}
 	for range pick(r.rand, 0, 1, 3) {
-		g, err := r.rt.NewGroup(randomShare(r.rand))
-		if err != nil {
+		parent := pick(r.rand, r.groups...)
+		var g *gmp.Group
+		if parent != r.rt.Root() && r.rand.IntN(2) == 0 {
+			g = parent.Keyed(fmt.Sprint(len(r.groups)))
+		} else if g, err = parent.NewGroup(randomShare(r.rand)); err != nil {
 			return err
 		}
 		r.groups = append(r.groups, g)
