@@ -95,6 +95,6 @@ func (s *cpuSampler) estimateForeign(rt *Runtime, ours int, elapsed int64) {
 // keep, so in the end it need not wake at all, and Go can detect a deadlock.
 func (s *cpuSampler) interval(rt *Runtime, now int64) (wait int64, needed bool) {
 	detached, quiet := len(rt.detached.machines), now-rt.detached.activeAt
-	needed = detached > rt.root.blocked || detached > 0 && quiet < retireAfter
+	needed = detached > int(rt.root.blocked.Load()) || detached > 0 && quiet < retireAfter
 	return min(max(quiet/sampleBackoff, monitorTick), maxSampleInterval), needed && rt.heldClock.Load() == nil
 }

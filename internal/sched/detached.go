@@ -37,7 +37,7 @@ func (s *detachedSet) add(m *machine, d detachment) {
 	s.machines = append(s.machines, m)
 	d.place, s.activeAt = len(s.machines), d.since
 	m.detachment = d
-	d.group.blocked++
+	d.group.blocked.Add(1)
 }
 
 // remove closes m's account, if it is detached. The caller owes a wake.
@@ -56,7 +56,7 @@ func (s *detachedSet) remove(m *machine) {
 	last := s.machines[end]
 	s.machines[d.place-1], last.detachment.place = last, d.place
 	s.machines[end], s.machines = nil, s.machines[:end]
-	d.group.blocked--
+	d.group.blocked.Add(-1)
 	*d = detachment{}
 }
 

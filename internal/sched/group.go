@@ -53,9 +53,9 @@ type Group struct {
 	ration  ration
 	repaid  int64 // running time that was counted as the root group's
 
-	family  family       // under the groupSet's lock
-	blocked int          // its tasks in the detachedSet; under rt.mu
-	cpu     atomic.Int64 // CPU time that no lane has counted
+	family  family        // under the groupSet's lock
+	blocked atomics.Int32 // its tasks in the detachedSet; written under rt.mu
+	cpu     atomic.Int64  // CPU time that no lane has counted
 	duty    duty
 }
 

@@ -120,8 +120,8 @@ func (g *Group) ownStats() GroupStats {
 	rt := g.rt
 	s := GroupStats{Usage: g.Usage()}
 	now := rt.now()
-	rt.mu.Lock()
-	s.Blocked = g.blocked
+	rt.mu.Lock() // waits for an account that is being closed
+	s.Blocked = int(g.blocked.Load())
 	rt.mu.Unlock()
 	rt.fair.mu.Lock()
 	defer rt.fair.mu.Unlock()

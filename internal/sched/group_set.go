@@ -187,9 +187,12 @@ func (rt *Runtime) removeClosedGroups() {
 // tryRemove needs s.mu. A timer may be about to start a task in g: it locks a lane, and then
 // looks at removed. We set that, and then lock every lane. So either hasTasks sees the task,
 // or the timer sees removed, and waits for our lock to restore g.
+//
+// A task that ends with no processor is counted out before its machine closes its account, so
+// it may still count as blocked.
 func (s *groupSet) tryRemove(g *Group) bool {
 	g.removed.Store(true)
-	if len(g.family.children) > 0 || g.hasTasks() || g.listed.Load() || g.hasDetached() {
+	if len(g.family.children) > 0 || g.hasTasks() || g.listed.Load() || g.blocked.Load() > 0 {
 		g.removed.Store(false)
 		return false
 	}
@@ -210,14 +213,6 @@ func (s *groupSet) tryRemove(g *Group) bool {
 		home.departed.add(g.stats())
 	}
 	return true
-}
-
-// hasDetached can outlast hasTasks: a task that ends with no processor is counted out before
-// its machine closes its account.
-func (g *Group) hasDetached() bool {
-	g.rt.mu.Lock()
-	defer g.rt.mu.Unlock()
-	return g.blocked > 0
 }
 
 // restore brings back a group that was closed and removed, so that a timer's function runs

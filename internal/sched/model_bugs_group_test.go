@@ -76,7 +76,7 @@ var groupBugs = []bug{
 		"Removal/against_a_timer", "is removed|count of tasks",
 	}, {
 		"a group is removed before a detached task's account is closed", "group_set.go",
-		"|| g.hasDetached()", "|| !BUG && g.hasDetached()",
+		"|| g.blocked.Load() > 0", "|| !BUG && g.blocked.Load() > 0",
 		"Removal/against_the_end_of_a_task_that_was_handed_off", "count of blocked tasks",
 	}, {
 		"spawns are counted before ends", "group_wait.go",
