@@ -103,7 +103,9 @@ func (n *node) mayBeSeveral() bool {
 // find returns n's group, as it was kept or by its key.
 func (n *node) find(a *agent) *gmp.Group {
 	if n.keyed && a.oneIn(2) {
-		return n.parent.group.Keyed(n.group.Name())
+		if g := n.parent.group.Keyed(n.group.Name()); g.Name() == n.group.Name() { // and not its closed parent
+			return g
+		}
 	}
 	return n.group
 }
