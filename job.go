@@ -21,7 +21,8 @@ func (g *Group) Go(f func()) error {
 
 // Submit is Go, but waits for room unless ctx is done first. From one of the
 // group's own tasks it does not wait, and goes over MaxQueued if it must, so that
-// jobs that submit jobs cannot deadlock.
+// jobs that submit jobs cannot deadlock. The same goes for a task that is within an
+// ancestor with MaxActive.
 func (g *Group) Submit(ctx context.Context, f func()) error {
 	mustHave(f != nil, "Submit")
 	return g.submit(ctx, newJob(f, nil), waitIfFull)

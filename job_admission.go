@@ -141,7 +141,7 @@ func (g *Group) admit(ctx context.Context, t *sched.Task, j *job, ifFull whenFul
 		err = ErrClosed
 	case g.rt.sched.Closing() && !g.rt.owns(t):
 		err = errShutDown
-	case full == nil || ifFull == acceptIfFull:
+	case full == nil || ifFull == acceptIfFull || ifFull == waitIfFull && sharesPlaces(j):
 		err = g.accept(t, j, now, false)
 	case ifFull == refuseIfFull:
 		for a := range g.lineage {

@@ -33,6 +33,17 @@ func (g *Group) hasPlace() bool { return g.config.MaxActive == 0 || g.jobs.place
 
 func borrowsPlace(j *job, in *Group) bool { return j.Value.then != nil && in.encloses(j.Value.inside) }
 
+// sharesPlaces reports whether j's submitter may hold a place that the jobs queued ahead of j
+// need. If it waited for room, none might come.
+func sharesPlaces(j *job) bool {
+	for a := range j.Value.group.lineage {
+		if a.config.MaxActive > 0 && a.encloses(j.Value.inside) {
+			return true
+		}
+	}
+	return false
+}
+
 func hasPlaces(j *job) bool {
 	for a := range j.Value.group.lineage {
 		if !a.hasPlace() && (a == j.Value.group || !borrowsPlace(j, a)) {
