@@ -69,7 +69,7 @@ func TestDetachedMachinesLeaveInAnyOrder(t *testing.T) {
 			f.detached.remove(machines[i]) // as sleep does, whether or not it is there
 			expect(t, "it is still there", slices.Contains(f.detached.machines, machines[i]), false)
 			expect(t, "detached machines", len(f.detached.machines), 2-gone)
-			expect(t, "blocked tasks", f.root.blocked, 2-gone)
+			expect(t, "blocked tasks", int(f.root.blocked.Load()), 2-gone)
 		}
 	}
 }
