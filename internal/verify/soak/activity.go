@@ -33,6 +33,8 @@ var activities = []activity{
 	{"scope", (*agent).scope},
 	{"jobs", (*agent).jobs},
 	{"tenants", (*agent).tenants},
+	{"dropped key", (*agent).droppedKey},
+	{"debt", (*agent).debt},
 	{"preemption", (*agent).preemption},
 	{"shared locks", (*agent).sharedLocks},
 	{"meters", (*agent).meters},

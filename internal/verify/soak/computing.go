@@ -75,6 +75,31 @@ func (a *agent) preemption() {
 	})
 }
 
+// A debt outlasts a short round, so a round has few.
+const mostDebts = 2
+
+// debt has a job overdraw its group's cap by more than one pause repays, so that the group
+// withholds the children that the job then waits for. Now and then the cap is lifted meanwhile.
+func (a *agent) debt() {
+	if !a.oneIn(4) || a.debts.Add(1) > mostDebts {
+		a.passTime()
+		return
+	}
+	a.inNewGroup(gmp.GroupConfig{MaxCPU: 0.05, Preempt: a.oneIn(2)}, func(g *gmp.Group) {
+		debtor, resumed := a.fork(), gmp.NewChan[struct{}](0)
+		a.submit(pick(a.rand, g, g.Keyed("key")).Go, func() {
+			compute(3 * overrun)
+			gmp.Checkpoint()
+			resumed.Close()
+			debtor.together(debtor.size(8), (*agent).maybeYield)
+		})
+		if resumed.Recv(); !a.oneIn(4) {
+			gmp.Sleep(a.moment())
+			a.check(g.SetConfig(gmp.GroupConfig{}))
+		}
+	})
+}
+
 // meters measures a job and its children with one meter, and part of that with another.
 func (a *agent) meters() {
 	var whole, part gmp.Meter

@@ -28,12 +28,13 @@ type round struct {
 	menu    []int        // the places in mix that workers choose from
 	ledgers []ledger     // one for each activity in mix, then the round's own
 
-	over         atomic.Bool   // workers should stop
-	progress     atomic.Uint64 // activities finished
-	connections  atomic.Int32
-	hogs, floods atomic.Int32
-	stranded     int // goroutines that are expected to stay
-	failure      atomic.Pointer[error]
+	over          atomic.Bool   // workers should stop
+	progress      atomic.Uint64 // activities finished
+	connections   atomic.Int32
+	hogs          atomic.Int32 // now
+	floods, debts atomic.Int32 // so far
+	stranded      int          // goroutines that are expected to stay
+	failure       atomic.Pointer[error]
 }
 
 func newRound(seed uint64, policy gmp.Policy, procs int, mix []activity) *round {

@@ -3,7 +3,6 @@ package soak
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync/atomic"
 
 	"github.com/gmp/gmp"
@@ -21,7 +20,7 @@ func (a *agent) tenants() {
 		a.start(&wg, func(a *agent) { offered[i] = a.useTree(tree) })
 	}
 	if a.oneIn(8) {
-		a.floodKeys(pick(a.rand, tree.nodes...))
+		a.floodKeys(pick(a.rand, tree.nodes...).group)
 	}
 	wg.Wait()
 	top := tree.nodes[0]
@@ -68,22 +67,6 @@ func (a *agent) checkEnded(n *node, jobs []*tenantJob) {
 	for _, j := range jobs {
 		if j.home.within(n) && j.unfinished.Load() != 0 && !n.mayBeSeveral() {
 			a.failf("Wait returned before a job or its child had ended")
-		}
-	}
-}
-
-// A flood costs memory until the runtime forgets its groups, so a round has few.
-const (
-	mostFloods = 4
-	floodSize  = 3000 // enough for a group to drop its idle keys at once
-)
-
-// floodKeys makes n drop the groups of keys that others are using.
-func (a *agent) floodKeys(n *node) {
-	if a.floods.Add(1) <= mostFloods {
-		for i := range floodSize {
-			n.group.Keyed(fmt.Sprint("flood-", i))
-			a.maybeYield()
 		}
 	}
 }
