@@ -17,9 +17,10 @@ func newSoakCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "soak",
 		Short: "Run everything at once, and check that nothing is lost, doubled or hung",
-		Long: "Mix every primitive, sockets on loopback, groups, resizing, blocking, Goexit, locked threads, forced GC,\n" +
-			"profiling and tracing. Count each task and message in and out, and check that Shutdown leaves no\n" +
-			"goroutine or descriptor. A hang prints a dump, and a failure the command that repeats its round.",
+		Long: "Mix every primitive, sockets on loopback, nested and keyed groups, caps, preemption, shedding, resizing,\n" +
+			"blocking, Goexit, locked threads, forced GC, profiling and tracing. Count each task and message in and\n" +
+			"out, and check that Shutdown leaves no goroutine or descriptor. A hang prints a dump, and a failure\n" +
+			"the command that repeats its round.",
 		Example: "  gmp soak --duration 30m\n  gmp soak --seed 7 --engine fast --policy runnext --procs 8",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {

@@ -132,6 +132,31 @@ func TestLostTaskFails(t *testing.T) {
 	wantFailure(t, briefly(hangTimeout(t)), once(func(a *agent) { a.counted(func() {}) }), "faulty: 1 of 1 tasks lost")
 }
 
+func TestGroupThatMisbehavesFails(t *testing.T) {
+	for want, misbehave := range map[string]func(*agent, *groupTree, *node){
+		"2 jobs are active at depth 0, over the limit of 1": func(a *agent, tree *groupTree, n *node) {
+			n.active.Add(1)
+			(&tenantJob{agent: a, tree: tree, home: n}).run()
+		},
+		"Wait returned before a job": func(a *agent, _ *groupTree, n *node) {
+			j := &tenantJob{home: n}
+			j.unfinished.Add(1)
+			a.checkEnded(n, []*tenantJob{j})
+		},
+		"1 jobs got ErrFull, but Stats has 0 refused": func(a *agent, tree *groupTree, n *node) {
+			n.turnedAway.Add(1)
+			tree.audit(a)
+		},
+	} {
+		wantFailure(t, briefly(hangTimeout(t)), once(func(a *agent) {
+			a.inNewGroup(gmp.GroupConfig{}, func(g *gmp.Group) {
+				n := &node{group: g}
+				misbehave(a, &groupTree{nodes: []*node{n}, mostActive: [treeDepth]int{1}}, n)
+			})
+		}), "faulty: "+want)
+	}
+}
+
 func TestUnplannedPanicFails(t *testing.T) {
 	wantFailure(t, briefly(hangTimeout(t)), once(func(*agent) { panic("surprise") }), "panic: surprise")
 }
