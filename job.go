@@ -25,7 +25,9 @@ func (g *Group) Go(f func()) error {
 // ancestor with MaxActive.
 func (g *Group) Submit(ctx context.Context, f func()) error {
 	mustHave(f != nil, "Submit")
-	return g.submit(ctx, newJob(f, nil), waitIfFull)
+	j := newJob(f, nil)
+	j.Value.inside = CurrentGroup()
+	return g.submit(ctx, j, waitIfFull)
 }
 
 // Run submits f and waits for it to end. If ctx is done before f has started, f
@@ -60,7 +62,6 @@ func (g *Group) submit(ctx context.Context, j *job, ifFull whenFull) error {
 	if g.isRoot() {
 		return g.startInRoot(t, j.Value.runUncounted)
 	}
-	j.Value.inside = groupOf(t)
 	return g.admit(ctx, t, j, ifFull)
 }
 
@@ -108,7 +109,7 @@ func (g *Group) run(ctx context.Context, f func() error, ifFull whenFull) error 
 	j.Value.droppable, j.Value.then = true, c.ended.Close
 	j.Value.fn = func() {
 		if c.taken.CompareAndSwap(false, true) {
-			c.ending.watch(func() {
+			c.ending.Watch(func() {
 				if c.err = ctx.Err(); c.err == nil && j.Value.late {
 					c.err = g.shed(j)
 				} else if c.err == nil {
@@ -117,10 +118,11 @@ func (g *Group) run(ctx context.Context, f func() error, ifFull whenFull) error 
 			}, sched.Current().Settle)
 		}
 	}
-	if g.holds(sched.Current()) {
+	j.Value.inside, j.Value.borrows = CurrentGroup(), true
+	if g.encloses(j.Value.inside) {
 		defer func() { // f may panic in the middle of a Goexit, which then goes on
-			if c.ending.panicked != nil {
-				panic(c.ending.panicked)
+			if c.ending.Panicked != nil {
+				panic(c.ending.Panicked)
 			}
 		}()
 		j.Value.runUncounted()
@@ -138,7 +140,7 @@ func (g *Group) run(ctx context.Context, f func() error, ifFull whenFull) error 
 		}
 		c.ended.Recv()
 	}
-	c.ending.resume()
+	c.ending.Resume()
 	return c.err
 }
 

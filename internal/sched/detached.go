@@ -28,6 +28,7 @@ type detachment struct {
 	gauge     gauge
 	used      int64 // CPU time
 	deposit   int64 // see takeDeposit
+	capped    bool  // it paid one
 	busyAt    int64 // when it was last seen computing
 	computing bool
 	loose     bool
@@ -49,8 +50,8 @@ func (s *detachedSet) remove(m *machine) {
 	now := m.rt.now()
 	d.read(now, byItself)
 	d.follow(engine.Resting, now)
-	if d.deposit > 0 {
-		m.rt.fair.returnDeposit(d.group, d.deposit, d.used, now)
+	if d.capped {
+		d.returnDeposit(now)
 	}
 	end := len(s.machines) - 1
 	last := s.machines[end]
@@ -58,6 +59,11 @@ func (s *detachedSet) remove(m *machine) {
 	s.machines[end], s.machines = nil, s.machines[:end]
 	d.group.blocked.Add(-1)
 	*d = detachment{}
+}
+
+func (d *detachment) returnDeposit(now int64) {
+	d.group.rt.fair.returnDeposit(d.group, d.deposit, d.used, now)
+	d.deposit = 0
 }
 
 // read bills the task up to now, and reports whether it had run.

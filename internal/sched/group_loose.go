@@ -28,7 +28,7 @@ func (rt *Runtime) crowded(held int32) bool {
 
 // entitled reports whether s may take a core from whoever has it.
 func (c *choice) entitled(s *share) bool {
-	if !c.crowded {
+	if !c.crowded || s.forgiven && s.loose == 0 {
 		return true
 	}
 	lv, alone := s.level, true
@@ -69,7 +69,6 @@ func (f *fairQueue) loosen(g *Group, now int64) {
 	g.lengthy = true
 	for s := range g.path {
 		s.loose++
-		s.overran = true
 	}
 	f.addServer(g)
 }

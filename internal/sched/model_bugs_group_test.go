@@ -11,7 +11,7 @@ var groupBugs = []bug{
 		"NestedSubmitAgainstSleep/to_the_same_child", "task new never ran",
 	}, {
 		"a parent does not wait for its child's sake", "group_fair.go",
-		"a.inner != nil && len(a.inner.waiting) > 0", "a.inner != nil && len(a.inner.waiting) > 0 && (!BUG || s.seat != served)",
+		"a.inner != nil && a.inner.waiting.len() > 0", "a.inner != nil && a.inner.waiting.len() > 0 && (!BUG || s.seat != served)",
 		"NestedSubmitAgainstSleep/to_a_sibling", "task new never ran",
 	}, {
 		"a parent stays at its limit when its child's server leaves", "group_fair.go",
@@ -73,7 +73,12 @@ var groupBugs = []bug{
 	}, {
 		"a group is marked as removed after the look for tasks", "group_set.go",
 		"	g.removed.Store(true)\n", "	if BUG { defer func() { g.removed.Store(!slices.Contains(s.all, g)) }() } else { g.removed.Store(true) }\n",
-		"Removal/against_a_timer", "is removed|count of tasks",
+		"Removal/of_a_closed_group_against_a_timer", "is removed|count of tasks",
+	}, {
+		"a timer is counted out before its task is counted in", "timer.go",
+		"	m.deliver(c.Group, entry{fn: c.Fn}, trace.Spawn)\n",
+		"	if BUG { c.countArmed(-1); defer c.countArmed(1) }\n	m.deliver(c.Group, entry{fn: c.Fn}, trace.Spawn)\n",
+		"Removal/of_an_idle_group_against_a_timer", "whether the group is gone",
 	}, {
 		"a group is removed before a detached task's account is closed", "group_set.go",
 		"|| g.blocked.Load() > 0", "|| !BUG && g.blocked.Load() > 0",
@@ -88,7 +93,7 @@ var groupBugs = []bug{
 		"WhenIdle/against_a_spawn_in_the_parent", "whether the last task has ended",
 	}, {
 		"the monitor sleeps without a last look for idle groups", "monitor.go",
-		"if asleep { //", "if asleep && !BUG { //",
+		"if asleep {\n		rt.groups", "if asleep && !BUG {\n		rt.groups",
 		"WhenIdle/against_the_monitor's_sleep", "whether the waiter has been told",
 	}, {
 		"a detached task's end does not wake the monitor", "idle.go",

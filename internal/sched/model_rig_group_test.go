@@ -66,6 +66,9 @@ func (r *Rig) WatchIdleGroups() (stop func()) {
 	}
 }
 
+// RemoveClosedGroups is the monitor's part in Close.
+func (r *Rig) RemoveClosedGroups() { r.rt.removeClosedGroups() }
+
 // NotifyIdle is one of the monitor's looks for WhenIdle.
 func (r *Rig) NotifyIdle() { r.rt.groups.notifyIdle() }
 

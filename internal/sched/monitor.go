@@ -142,6 +142,7 @@ func (mon *monitor) inspectOne(p *processor, r *record, now int64) {
 // The caller holds p.mu, and owes a wake.
 func (p *processor) flagOverdue() {
 	p.owner.interrupt.Publish(raised)
+	p.running.endQuota()
 	Overdue.Store(true)
 	p.lane.demoteNext()
 	p.lane.served.Publish(0)
@@ -265,8 +266,8 @@ func (mon *monitor) sleep(now int64) {
 		}
 	}
 	rt.mu.Unlock()
-	if asleep { // a group's last task may have ended since this tick looked, and no tick follows
-		rt.groups.notifyIdle()
+	if asleep {
+		rt.groups.notifyIdle() // the last task may have ended since the last look
 	}
 	if idle {
 		rt.ledger.reconcile(now, 0)

@@ -60,6 +60,7 @@ func (t *Task) slowPoint(op Op, on *Object) {
 	if t.concluding {
 		return
 	}
+	t.endQuota()
 	p, now := m.p, m.rt.now()
 	used, ok := m.enterScheduler(now, t)
 	if !ok {
@@ -69,7 +70,7 @@ func (t *Task) slowPoint(op Op, on *Object) {
 	t.credit(used)
 	sliceOver, _ := m.maintain(now)
 	m.stopSpinning()
-	if sliceOver || p.turn.over || p.surplus() || t.lane.group != t.group || t.group.favoursOther(t) {
+	if sliceOver || p.turn.over || p.surplus() || t.lane.group != t.group || t.group.favoursOther(t, now) {
 		switch {
 		case t.noYield:
 			t.owesYield = true

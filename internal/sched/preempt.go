@@ -69,6 +69,7 @@ func (t *Task) preempt(sliceOver bool) {
 	l := p.laneOf(g)
 	if sliceOver || l.capacity == 0 || t.ran-t.ranAtSlice >= l.longestSlice() {
 		t.ranAtSlice = t.ran
+		g.endFavour(t, p.now)
 		l.traceQueued(why, e.ticket, trace.Global)
 		p.mu.Unlock()
 		g.inject(e, cause{}, false)
@@ -139,5 +140,21 @@ func PointIfOverdue() {
 func clearOverdue() {
 	if Overdue.Load() {
 		Overdue.Store(false)
+	}
+}
+
+// A Quota is how many more steps a loop may take before it next reads the clock. The steps may
+// suddenly become slow, so the scheduler sets it to zero whenever it finds that time has passed.
+type Quota = atomics.Word
+
+// SwapQuota makes q the quota of t, the caller, and returns the one before. Either may be nil.
+func (t *Task) SwapQuota(q *Quota) *Quota {
+	t.endQuota()
+	return t.quota.Swap(q)
+}
+
+func (t *Task) endQuota() {
+	if q := t.quota.Load(); q != nil {
+		q.Publish(0)
 	}
 }

@@ -117,7 +117,7 @@ func (a *agent) meters() {
 				})
 			})
 			a.check(g.Wait(context.Background()))
-			g.Stats() // waits for the monitor, if it is in the middle of billing
+			a.rt.Stats() // waits for the monitor, if it is in the middle of billing
 		}
 		measure(part.Measure)
 		before := part.CPUTime()

@@ -38,6 +38,9 @@ func (a *agent) droppedKey() {
 		if !a.check(kept.Run(context.Background(), succeeding(func() { timer = gmp.AfterFunc(time.Hour, fire) }))) {
 			return
 		}
+		if a.oneIn(2) { // or the group is not idle
+			timer.Stop()
+		}
 		a.floodKeys(g)
 		timer.Reset(a.moment())
 		a.submit(kept.Go, gmp.Yield)
