@@ -4,14 +4,13 @@ import (
 	"context"
 	"runtime/pprof"
 	"slices"
-	"sync"
 
 	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // A groupSet is a runtime's groups. Its lock comes before all the spin locks.
 type groupSet struct {
-	mu        sync.Mutex
+	mu        atomics.Mutex
 	all       []*Group
 	made      uint32
 	removed   Usage // the totals of groups that are gone
@@ -188,6 +187,9 @@ func (rt *Runtime) removeClosedGroups() {
 // tryRemove needs s.mu. A timer may be about to start a task in g: it locks a lane, and then
 // looks at removed. We set that, and then lock every lane. So either hasTasks sees the task,
 // or the timer sees removed, and waits for our lock to restore g.
+//
+// A task that ends with no processor is counted out before its machine closes its account, so
+// it may still count as blocked.
 func (s *groupSet) tryRemove(g *Group) bool {
 	g.removed.Store(true)
 	if len(g.family.children) > 0 || g.hasTasks() || g.listed.Load() || g.blocked.Load() > 0 {
