@@ -52,6 +52,7 @@ var mayImport = map[area][]area{
 	"internal/sim/explore":       nil,
 	"internal/observe/trace":     nil,
 	"internal/shipped":           nil,
+	"internal/unwind":            nil,
 	"internal":                   nil,
 }
 
@@ -126,7 +127,7 @@ func TestImportsPointOneWay(t *testing.T) {
 }
 
 func TestLibraryImportsOnlyTheStandardLibrary(t *testing.T) {
-	library := []area{".", "gmphttp", "gmpnet", "gmptest"}
+	library := []area{".", "gmphttp", "gmpnet", "gmptest", "parallel"}
 	for i := 0; i < len(library); i++ {
 		for _, to := range mayImport[library[i]] {
 			if !slices.Contains(library, to) {
