@@ -25,10 +25,10 @@ type loop[R any] struct {
 	folds    bool // the spans' results are wanted
 	searches bool // the lowest index that fails is wanted, so workers keep close to the front
 	width    int32
-	workers  atomics.Int32 // with the one on offer
 	offered  atomics.Bool
 
-	mu      atomics.SpinLock // comes before a span's, and guards the rest
+	mu      atomics.SpinLock // comes before a span's, and guards changes to the rest
+	workers atomics.Int32    // that have not left, with the one on offer
 	spans   []*span
 	parts   []part[R]
 	err     error
@@ -70,9 +70,7 @@ func (l *loop[R]) begin(t *sched.Task, lo, hi int) {
 	own := &span{lo: lo, hi: hi}
 	l.spans, l.width = append(l.spans, own), int32(width(t))
 	l.workers.Store(1)
-	var e ending
-	e.Watch(func() { l.work(t, own, part[R]{lo, l.identity}) }, func() {})
-	e.Resume()
+	wrapPanic(func() { l.work(t, own, part[R]{lo, l.identity}) })
 }
 
 // work makes the calls in own, of which those before its front are in p, and then all that it can steal.
@@ -131,8 +129,11 @@ func (l *loop[R]) shortHanded() bool { return l.workers.Load() < l.width && !l.o
 
 // offer reports whether the caller is the one to offer a worker.
 func (l *loop[R]) offer() bool {
-	won := l.offered.CompareAndSwap(false, true)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	won := l.shortHanded()
 	if won {
+		l.offered.Store(true)
 		l.workers.Add(1)
 	}
 	return won
@@ -140,7 +141,6 @@ func (l *loop[R]) offer() bool {
 
 // help is the worker on offer. If it finds calls, there may be more for another.
 func (l *loop[R]) help() {
-	defer l.workers.Add(-1)
 	l.offered.Store(false)
 	own, p := new(span), part[R]{acc: l.identity}
 	if !l.steal(own, &p.lo) {
@@ -181,7 +181,8 @@ func (s *span) giveBack(from int) {
 	}
 }
 
-// steal fills own, which is empty, and sets *from to its front. If there is nothing to steal, own leaves the loop.
+// steal fills own, which is empty, and sets *from to its front. If there is nothing to steal, its
+// worker leaves. It may go on to wait for those that it offered, but another can now take its place.
 func (l *loop[R]) steal(own *span, from *int) (stolen bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -205,6 +206,7 @@ func (l *loop[R]) steal(own *span, from *int) (stolen bool) {
 			return true
 		}
 	}
+	l.workers.Add(-1)
 	return false
 }
 

@@ -106,7 +106,8 @@ func collect[R any](ctx context.Context, lo, hi int, b batch[[]R]) ([]R, error) 
 // Reduce combines f(lo), f(lo+1), and so on up to but not including hi. It keeps their
 // order but not their grouping, so combine must be associative, and leave a value as it
 // is when given identity. (Floating-point addition is not quite, so a sum may differ from run
-// to run.) Several calls may be given identity at once. Errors are as for [For].
+// to run.) Every worker starts from the same identity, so combine must not write to what that
+// refers to, such as a map or a slice's spare capacity. Errors are as for [For].
 func Reduce[R any](ctx context.Context, lo, hi int, identity R, f func(i int) (R, error), combine func(a, b R) R) (R, error) {
 	mustHave(f != nil && combine != nil, "Reduce")
 	return fold(ctx, lo, hi, identity, combine, func(acc R, lo int, quota *sched.Quota) (_ R, n int32, _ error) {
@@ -155,9 +156,11 @@ func fold[R any](ctx context.Context, lo, hi int, identity R, combine func(a, b 
 	}
 	slices.SortFunc(l.parts, func(a, b part[R]) int { return cmp.Compare(a.lo, b.lo) })
 	acc := identity
-	for _, p := range l.parts {
-		acc = combine(acc, p.acc)
-	}
+	wrapPanic(func() {
+		for _, p := range l.parts {
+			acc = combine(acc, p.acc)
+		}
+	})
 	return acc, nil
 }
 

@@ -9,8 +9,10 @@ import (
 	"slices"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/gmptest"
 	"github.com/gmp/gmp/parallel"
 )
 
@@ -180,5 +182,61 @@ func TestSlowItemsAfterManyBriefOnesSpread(t *testing.T) {
 	})
 	if calls.peak.Load() < 2 {
 		t.Error("one worker made all the slow calls")
+	}
+}
+
+// The batch is in the hands of each worker in turn, once the others have run out of calls and left.
+func TestWorkersReturnForCallsThatAreGivenBack(t *testing.T) {
+	const n = 4000
+	gmptest.Explore(t, func(t *gmptest.T) {
+		var calls gauge
+		slowCalls, alone, turning := 0, false, t.Rand().IntN(n)
+		parallel.For(t.Context(), 0, n, func(i int) error {
+			if i == turning {
+				gmp.Sleep(time.Hour)
+				alone = true
+				parallel.Recurse(fib, 1) // which ends the batch, as the scheduler does outside Explore
+			} else if alone {
+				defer calls.enter()()
+				slowCalls++
+				gmp.Sleep(time.Second)
+			}
+			return nil
+		})
+		if peak, want := int(calls.peak.Load()), min(slowCalls/8, 3); peak < want {
+			t.Errorf("of %d slow calls, %d were made at once", slowCalls, peak)
+		}
+	}, gmptest.Schedules(50))
+}
+
+func TestAtMostOneCallForEachProcessor(t *testing.T) {
+	for _, procs := range []int{1, 2, 7} {
+		var calls gauge
+		inTask(t, procs, func() {
+			for range 20 {
+				parallel.For(t.Context(), 0, 200, func(int) error {
+					defer calls.enter()()
+					gmp.Yield()
+					return nil
+				})
+			}
+		})
+		if peak := int(calls.peak.Load()); peak > procs {
+			t.Errorf("%d calls at once on %d processors", peak, procs)
+		}
+	}
+}
+
+func TestPanicInAnyCombineIsAPanicError(t *testing.T) {
+	for _, bad := range []int{1, 2} { // the second joins the workers' results
+		calls := 0
+		wantExplosion(t, func() {
+			parallel.Reduce(t.Context(), 0, 1, 0, func(int) (int, error) { return 1, nil }, func(a, b int) int {
+				if calls++; calls == bad {
+					explode()
+				}
+				return a + b
+			})
+		})
 	}
 }

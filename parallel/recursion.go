@@ -23,7 +23,11 @@ import (
 func Recurse[A, R any](f func(r *Recursion[A, R], arg A) R, arg A) R {
 	mustHave(f != nil, "Recurse")
 	root := &fork[A, R]{f: f, arg: arg}
-	if t := sched.Enter(sched.OpJoin, nil); t != nil {
+	t := sched.Enter(sched.OpJoin, nil)
+	if t.Director() != nil {
+		root.sharedTokens = new(exploredTokens)
+	}
+	if t != nil {
 		root.call(t, func() {})
 	} else {
 		inTask(func(t *sched.Task) { root.call(t, func() {}) })
@@ -52,10 +56,16 @@ type Recursion[A, R any] struct {
 	granted int // the quota, when it was set
 	readAt  int64
 	earned  int64 // when the last token was
+
+	sharedTokens *int // in place of tokens, under a director
 }
 
 // maxTokens bounds the tasks that one long call can earn.
 const maxTokens = 1024
+
+// Under a director time means nothing, and a schedule has only so many steps. So a whole recursion has
+// exploredTokens for its first forks, and after those it passes a scheduling point every exploredQuota.
+const exploredTokens, exploredQuota = 64, 1 << 14
 
 // Fork begins a call of the function with arg. A Join must follow.
 func (r *Recursion[A, R]) Fork(arg A) {
@@ -103,27 +113,48 @@ func (r *Recursion[A, R]) popTask() *fork[A, R] {
 }
 
 func (r *Recursion[A, R]) beat() {
-	t := r.task
-	if t == nil {
+	switch {
+	case r.task == nil:
 		r.quota.Publish(1 << 30)
-		return
+	case r.sharedTokens != nil:
+		r.exploredBeat()
+	default:
+		r.timedBeat()
 	}
+}
+
+func (r *Recursion[A, R]) exploredBeat() {
+	r.task.Point(sched.OpCheckpoint)
+	if r.spend(r.sharedTokens); *r.sharedTokens > 0 {
+		r.quota.Publish(0)
+	} else {
+		r.quota.Publish(exploredQuota)
+	}
+}
+
+func (r *Recursion[A, R]) timedBeat() {
+	t := r.task
 	now := t.Now()
 	r.granted = resize(r.granted+1, now-r.readAt)
 	t.Point(sched.OpCheckpoint)
 	if beats := (now - r.earned) / beat; beats > 0 && width(t) > 1 {
 		r.tokens, r.earned = int(min(int64(r.tokens)+beats, maxTokens)), now
 	}
-	for ; r.tokens > 0 && r.promoted < len(r.args); r.tokens-- {
-		k := &fork[A, R]{f: r.f, arg: r.args[r.promoted]}
-		k.ticket = t.Spawn(k.run)
-		r.tasks = append(r.tasks, k)
-		r.promoted++
-	}
+	r.spend(&r.tokens)
 	if r.readAt = now; r.tokens > 0 { // for the very next fork
 		r.granted = 0
 	}
 	r.quota.Publish(int32(r.granted))
+}
+
+// spend promotes the oldest forks, one for each token.
+func (r *Recursion[A, R]) spend(tokens *int) {
+	for ; *tokens > 0 && r.promoted < len(r.args); *tokens-- {
+		k := &fork[A, R]{f: r.f, arg: r.args[r.promoted], sharedTokens: r.sharedTokens}
+		k.ticket = r.task.Spawn(k.run)
+		r.tasks = append(r.tasks, k)
+		r.promoted++
+	}
 }
 
 // A fork is a call that has been promoted, or the first of all.
@@ -135,6 +166,8 @@ type fork[A, R any] struct {
 	ended  gmp.Chan[struct{}]
 	result R
 	ending ending
+
+	sharedTokens *int
 }
 
 func (k *fork[A, R]) run() {
@@ -145,7 +178,7 @@ func (k *fork[A, R]) run() {
 
 // call makes k's call, with a Recursion of its own, and then calls done.
 func (k *fork[A, R]) call(t *sched.Task, done func()) {
-	r := &Recursion[A, R]{f: k.f, task: t, args: make([]A, 0, 32)}
+	r := &Recursion[A, R]{f: k.f, task: t, args: make([]A, 0, 32), sharedTokens: k.sharedTokens}
 	r.slowFork, r.slowJoin = r.beat, (*Recursion[A, R]).joinSlowly
 	if t != nil {
 		r.tokens, r.readAt = 2*bits.Len(uint(width(t)))-2, t.Now()

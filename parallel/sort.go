@@ -14,38 +14,46 @@ const sortPiece = 1024
 
 // Sort is [slices.Sort], in parallel and in place.
 func Sort[S ~[]E, E cmp.Ordered](x S) {
-	quicksort[E]{cmp.Compare[E], partitionOrdered[E], slices.Sort[[]E]}.run(x)
+	quicksort[E]{cmp.Compare[E], partitionOrdered[E], slices.Sort[[]E], serialLength(len(x))}.run(x)
 }
 
 // SortFunc is [slices.SortFunc], in parallel and in place. If cmp panics, x still has all its elements.
 func SortFunc[S ~[]E, E any](x S, cmp func(a, b E) int) {
 	mustHave(cmp != nil, "SortFunc")
 	partition := func(x []E) (int, int) { return partitionFunc(x, cmp) }
-	quicksort[E]{cmp, partition, func(x []E) { slices.SortFunc(x, cmp) }}.run(x)
+	quicksort[E]{cmp, partition, func(x []E) { slices.SortFunc(x, cmp) }, serialLength(len(x))}.run(x)
+}
+
+// serialLength returns the most elements that one task sorts alone, out of n. Under a director that is a
+// fraction of them, so that a small test has comparisons to interleave, and a large one has few tasks.
+func serialLength(n int) int {
+	const exploredPieces = 8
+	if sched.Current().Director() != nil {
+		return max(n/exploredPieces, shortRun)
+	}
+	return sortPiece
 }
 
 // sortWith calls sort in a task if n elements are worth that. Either way a panic is a *PanicError.
 func sortWith(n int, sort func()) {
-	var e ending
-	watched := func(*sched.Task) { e.Watch(sort, func() {}) }
 	if n <= sortPiece || sched.Current() != nil {
-		watched(nil)
+		wrapPanic(sort)
 	} else {
-		inTask(watched)
+		inTask(func(*sched.Task) { sort() })
 	}
-	e.Resume()
 }
 
 type quicksort[E any] struct {
 	cmp func(a, b E) int
 	// partition takes x[0] as the pivot. Then x[:lo] and x[hi:] are all that is left to sort.
-	partition func(x []E) (lo, hi int)
-	serial    func(x []E)
+	partition    func(x []E) (lo, hi int)
+	serial       func(x []E)
+	serialLength int
 }
 
 func (q quicksort[E]) run(x []E) {
 	sortWith(len(x), func() {
-		if len(x) <= sortPiece || !q.sortIfMonotonic(x) {
+		if len(x) <= q.serialLength || !q.sortIfMonotonic(x) {
 			q.sort(x, 2*bits.Len(uint(len(x))))
 		}
 	})
@@ -70,7 +78,7 @@ func (q quicksort[E]) sortIfMonotonic(x []E) bool {
 
 // sort leaves x to the serial sort, whose worst case is good, if its pivots have been bad for too long.
 func (q quicksort[E]) sort(x []E, depth int) {
-	if len(x) <= sortPiece || depth == 0 {
+	if len(x) <= q.serialLength || depth == 0 {
 		q.serial(x)
 		return
 	}

@@ -11,27 +11,31 @@ import (
 // panics, x still has all its elements.
 func SortStableFunc[S ~[]E, E any](x S, cmp func(a, b E) int) {
 	mustHave(cmp != nil, "SortStableFunc")
-	sortWith(len(x), func() { mergesort[E](cmp).sort(x, make([]E, len(x))) })
+	m := &mergesort[E]{cmp, serialLength(len(x))}
+	sortWith(len(x), func() { m.sort(x, make([]E, len(x))) })
 }
 
-type mergesort[E any] func(a, b E) int
+type mergesort[E any] struct {
+	cmp          func(a, b E) int
+	serialLength int
+}
 
 // shortRun is the most elements that are sorted without merging.
 const shortRun = 12
 
-func (cmp mergesort[E]) sort(x, spare []E) {
+func (m *mergesort[E]) sort(x, spare []E) {
 	mid := len(x) / 2
 	switch {
 	case len(x) <= shortRun:
-		slices.SortStableFunc(x, cmp)
+		slices.SortStableFunc(x, m.cmp)
 		return
-	case len(x) <= sortPiece:
-		cmp.sort(x[:mid], spare[:mid])
-		cmp.sort(x[mid:], spare[mid:])
+	case len(x) <= m.serialLength:
+		m.sort(x[:mid], spare[:mid])
+		m.sort(x[mid:], spare[mid:])
 	default:
-		gmp.Join(func() { cmp.sort(x[:mid], spare[:mid]) }, func() { cmp.sort(x[mid:], spare[mid:]) })
+		gmp.Join(func() { m.sort(x[:mid], spare[:mid]) }, func() { m.sort(x[mid:], spare[mid:]) })
 	}
-	if cmp(x[mid-1], x[mid]) <= 0 {
+	if m.cmp(x[mid-1], x[mid]) <= 0 {
 		return
 	}
 	copyInParallel(spare, x)
@@ -41,7 +45,7 @@ func (cmp mergesort[E]) sort(x, spare []E) {
 			copy(x, spare)
 		}
 	}()
-	cmp.merge(x, spare[:mid], spare[mid:])
+	m.merge(x, spare[:mid], spare[mid:])
 	merged = true
 }
 
@@ -54,22 +58,22 @@ func copyInParallel[E any](to, from []E) {
 }
 
 // merge halves the longer run, and splits the other where its middle element would go.
-func (cmp mergesort[E]) merge(to, a, b []E) {
-	if len(to) <= 4*sortPiece {
-		cmp.mergeSerially(to, a, b)
+func (m *mergesort[E]) merge(to, a, b []E) {
+	if len(to) <= 4*m.serialLength {
+		m.mergeSerially(to, a, b)
 		return
 	}
 	i, j := len(a)/2, len(b)/2
 	if len(a) >= len(b) {
-		j = sort.Search(len(b), func(j int) bool { return cmp(b[j], a[i]) >= 0 })
+		j = sort.Search(len(b), func(j int) bool { return m.cmp(b[j], a[i]) >= 0 })
 	} else {
-		i = sort.Search(len(a), func(i int) bool { return cmp(a[i], b[j]) > 0 })
+		i = sort.Search(len(a), func(i int) bool { return m.cmp(a[i], b[j]) > 0 })
 	}
-	gmp.Join(func() { cmp.merge(to[:i+j], a[:i], b[:j]) }, func() { cmp.merge(to[i+j:], a[i:], b[j:]) })
+	gmp.Join(func() { m.merge(to[:i+j], a[:i], b[:j]) }, func() { m.merge(to[i+j:], a[i:], b[j:]) })
 }
 
-func (cmp mergesort[E]) mergeSerially(to, a, b []E) {
-	i, j := 0, 0
+func (m *mergesort[E]) mergeSerially(to, a, b []E) {
+	cmp, i, j := m.cmp, 0, 0
 	for i < len(a) && j < len(b) {
 		if cmp(b[j], a[i]) < 0 {
 			to[i+j] = b[j]

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"runtime"
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
@@ -18,7 +17,8 @@ type StreamConfig struct {
 	Limit int
 
 	// Buffer is how many items may have been taken from the source, and their results not
-	// yet delivered. The default is twice Limit, or up to 1,024 while calls take microseconds.
+	// yet delivered, so it bounds the calls too. The default is twice Limit, or up to 1,024
+	// while calls take microseconds.
 	Buffer int
 }
 
@@ -28,25 +28,24 @@ type StreamConfig struct {
 // The source runs in a task of its own, so results are delivered while it waits. When a
 // loop over the stream ends, for whatever reason, the context that f is given is cancelled,
 // and the loop waits for the calls in progress to return, and for the source, which learns
-// of the end at its next item. A panic in either continues in that loop. Stream itself
-// panics if a limit is negative.
+// of the end at its next item. So end a source that may wait for long before leaving the loop;
+// an error is delivered in time for that. A panic in f or the source continues in that loop,
+// after the same wait. Stream itself panics if a limit is negative.
 func Stream[T, R any](ctx context.Context, config StreamConfig, source iter.Seq[T], f func(context.Context, T) (R, error)) iter.Seq2[R, error] {
 	mustHave(source != nil && f != nil, "Stream")
 	if config.Limit < 0 || config.Buffer < 0 {
 		panic(fmt.Sprintf("parallel: StreamConfig is %+v: want positive numbers, or 0 for the defaults", config))
 	}
 	return func(yield func(R, error) bool) {
+		if err := ctx.Err(); err != nil {
+			yield(*new(R), err)
+			return
+		}
 		s := newStream(ctx, config, f)
-		s.running.Go(func() { s.sourceEnding.Watch(func() { source(s.put) }, s.endSource) })
-		err := func() error {
-			defer s.stop()
-			return s.deliver(yield)
-		}()
+		s.running.Go(func() { s.runSource(source) })
+		s.consume(yield)
 		s.sourceEnding.Resume()
 		s.callEnding.Resume()
-		if err != nil {
-			yield(*new(R), err)
-		}
 	}
 }
 
@@ -60,17 +59,19 @@ type stream[T, R any] struct {
 	ctx          context.Context
 	cancel       context.CancelFunc
 	f            func(context.Context, T) (R, error)
-	limit        int
-	fixed        bool // the window
+	config       StreamConfig
 	running      gmp.WaitGroup
 	sourceEnding ending
+	reminder     atomics.Pointer[gmp.Timer]
+	reminders    atomics.Int32 // how many there have been
 
-	mu               atomics.SpinLock // guards the rest, and the done of each slot
+	mu               atomics.SpinLock // guards the rest
 	ring             []*slot[T, R]    // item n is at n modulo its length, which is a power of two
-	delivered        int
-	claimed, taken   int
-	window, batch    int
-	workers          int
+	delivered        int64
+	claimed, taken   int64
+	window, batch    int64
+	workers, limit   int64
+	reminding        bool // the reminder is set
 	starting         bool // a worker is queued
 	failed           bool // so nothing more is taken or claimed
 	ended            bool // the source has
@@ -83,7 +84,7 @@ type slot[T, R any] struct {
 	item   T
 	result R
 	err    error
-	done   bool
+	done   atomics.Bool
 }
 
 type waiter struct {
@@ -105,21 +106,23 @@ func wake(signal *gmp.Chan[struct{}]) {
 	}
 }
 
-const maxDefaultBuffer = 1024
-
 func newStream[T, R any](ctx context.Context, config StreamConfig, f func(context.Context, T) (R, error)) *stream[T, R] {
-	s := &stream[T, R]{f: f, limit: config.Limit, fixed: config.Buffer > 0, batch: 1, ring: make([]*slot[T, R], 8)}
-	if t := sched.Current(); t != nil {
-		s.limit = cmp.Or(s.limit, width(t))
-	}
-	s.limit = min(cmp.Or(s.limit, runtime.GOMAXPROCS(0)), 1<<29)
-	s.window = cmp.Or(config.Buffer, 2*s.limit)
+	s := &stream[T, R]{f: f, config: config, batch: 1, ring: make([]*slot[T, R], 8)}
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	s.source.signal, s.consumer.signal = gmp.NewChan[struct{}](1), gmp.NewChan[struct{}](1)
 	return s
 }
 
-func (s *stream[T, R]) at(n int) **slot[T, R] { return &s.ring[n&(len(s.ring)-1)] }
+func (s *stream[T, R]) at(n int64) **slot[T, R] { return &s.ring[int(n)&(len(s.ring)-1)] }
+
+// runSource sets the limits, since the consumer may be a goroutine, which has no processors to count.
+func (s *stream[T, R]) runSource(source iter.Seq[T]) {
+	s.mu.Lock()
+	s.limit = int64(min(cmp.Or(s.config.Limit, width(sched.Current())), 1<<29))
+	s.window = cmp.Or(int64(s.config.Buffer), 2*s.limit)
+	s.mu.Unlock()
+	s.sourceEnding.Watch(func() { source(s.put) }, s.endSource)
+}
 
 // put is the source's yield. It returns when there is room for another item.
 func (s *stream[T, R]) put(item T) (more bool) {
@@ -139,10 +142,10 @@ func (s *stream[T, R]) put(item T) (more bool) {
 }
 
 func (s *stream[T, R]) newSlot() *slot[T, R] {
-	if old := s.ring; s.taken-s.delivered == len(old) {
+	if old := s.ring; s.taken-s.delivered == int64(len(old)) {
 		s.ring = make([]*slot[T, R], 2*len(old))
 		for n := s.delivered; n < s.taken; n++ {
-			*s.at(n) = old[n&(len(old)-1)]
+			*s.at(n) = old[int(n)&(len(old)-1)]
 		}
 	}
 	at := s.at(s.taken)
@@ -173,89 +176,13 @@ func (s *stream[T, R]) endSource() {
 	wake(woken)
 }
 
-// hire needs the lock, and reports whether the caller must start a worker.
-func (s *stream[T, R]) hire() bool {
-	hires := !s.starting && s.workers < s.limit && s.claimed < s.taken && !s.failed
-	if hires {
-		s.starting = true
-		s.workers++
+// consume delivers an error before it waits for the source, which the loop may be the one to end.
+func (s *stream[T, R]) consume(yield func(R, error) bool) {
+	defer s.end()
+	if err := s.deliver(yield); err != nil {
+		s.stop()
+		yield(*new(R), err)
 	}
-	return hires
-}
-
-func (s *stream[T, R]) work() {
-	var claimed []*slot[T, R]
-	var e ending
-	e.Watch(func() {
-		t := sched.Current()
-		for first := true; ; first = false {
-			if claimed = s.claim(claimed[:0], first); len(claimed) == 0 {
-				return
-			}
-			began, failed := t.Now(), false
-			for i, slot := range claimed {
-				if slot.err = s.ctx.Err(); slot.err == nil {
-					slot.result, slot.err = s.f(s.ctx, slot.item)
-				}
-				if failed = slot.err != nil; failed {
-					claimed = claimed[:i+1]
-					break
-				}
-			}
-			s.complete(claimed, failed, t.Now()-began, t.Director() == nil)
-		}
-	}, func() {
-		if e != (ending{}) {
-			s.abandon(e)
-		}
-	})
-}
-
-// claim appends the next batch. If that is empty, the worker has left.
-func (s *stream[T, R]) claim(batch []*slot[T, R], first bool) []*slot[T, R] {
-	s.mu.Lock()
-	s.starting = s.starting && !first
-	for n := min(s.batch, (s.taken-s.claimed+s.limit-1)/s.limit); n > 0 && !s.failed; n-- {
-		batch = append(batch, *s.at(s.claimed))
-		s.claimed++
-	}
-	if len(batch) == 0 {
-		s.workers--
-	}
-	hires := s.hire()
-	if s.mu.Unlock(); hires {
-		s.running.Go(s.work)
-	}
-	return batch
-}
-
-func (s *stream[T, R]) complete(batch []*slot[T, R], failed bool, elapsed int64, timed bool) {
-	const batchesAhead = 8
-	s.mu.Lock()
-	for _, slot := range batch {
-		slot.done = true
-	}
-	if s.failed = s.failed || failed; timed {
-		s.batch = resize(len(batch), elapsed/2)
-	}
-	if !s.fixed {
-		s.window = max(2*s.limit, min((s.batch-1)*batchesAhead*s.limit, maxDefaultBuffer))
-	}
-	woken := s.consumer.due(s.delivered < s.claimed && (*s.at(s.delivered)).done)
-	s.mu.Unlock()
-	wake(woken)
-	gmp.Yield() // the consumer and the source may be queued behind it
-}
-
-// abandon is for a call that has panicked or called Goexit.
-func (s *stream[T, R]) abandon(e ending) {
-	s.mu.Lock()
-	if s.failed = true; s.callEnding.Panicked == nil {
-		s.callEnding = e
-	}
-	woken := s.consumer.due(true)
-	s.mu.Unlock()
-	wake(woken)
 }
 
 // deliver returns the error that must end the stream, if any.
@@ -263,10 +190,8 @@ func (s *stream[T, R]) deliver(yield func(R, error) bool) error {
 	var ready []*slot[T, R]
 	for {
 		var over bool
-		if ready, over = s.collect(ready); over {
-			return nil
-		}
-		if err := s.ctx.Err(); err != nil {
+		ready, over = s.collect(ready)
+		if err := s.ctx.Err(); err != nil || over { // a source that watches ctx ends early because of it
 			return err
 		}
 		if len(ready) == 0 {
@@ -286,10 +211,10 @@ func (s *stream[T, R]) collect(last []*slot[T, R]) (ready []*slot[T, R], over bo
 	for _, at := range last {
 		*at = slot[T, R]{}
 	}
-	s.delivered += len(last)
+	s.delivered += int64(len(last))
 	ready = last[:0]
 	most := max(s.window/4, 1) // so that a slow consumer does not keep the rest waiting for a whole window
-	for n := s.delivered; n < s.claimed && len(ready) < most && (*s.at(n)).done; n++ {
+	for n := s.delivered; n < s.claimed && n-s.delivered < most && (*s.at(n)).done.Load(); n++ {
 		ready = append(ready, *s.at(n))
 	}
 	over = len(ready) == 0 && (s.ended && s.delivered == s.taken || s.callEnding != ending{})
@@ -307,5 +232,12 @@ func (s *stream[T, R]) stop() {
 	s.mu.Unlock()
 	wake(woken)
 	s.cancel()
+}
+
+func (s *stream[T, R]) end() {
+	s.stop()
 	s.running.Wait()
+	if timer := s.reminder.Load(); timer != nil {
+		timer.Stop()
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/gmptest"
 	"github.com/gmp/gmp/parallel"
 )
 
@@ -113,7 +114,7 @@ func TestStreamStopsCleanly(t *testing.T) {
 				if i == at && inCall != nil {
 					return 0, inCall()
 				}
-				if i > at+500 {
+				if i > at {
 					gmp.Select(gmp.DoneCase(ctx))
 				}
 				return i, nil
@@ -150,4 +151,70 @@ func TestStreamStopsCleanly(t *testing.T) {
 		for range parallel.Stream(t.Context(), parallel.StreamConfig{}, func(func(int) bool) { runtime.Goexit() }, double) {
 		}
 	})
+}
+
+// Brief calls share a batch, and here each then waits for the result before its own.
+func TestStreamDeliversWhileALaterCallWaits(t *testing.T) {
+	const brief, n = 3000, 3050
+	everywhere(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), hangTimeout)
+		defer cancel()
+		delivered := gmp.NewChan[int](n)
+		for i, err := range parallel.Stream(ctx, parallel.StreamConfig{Limit: 1}, new(counter).upTo(n), func(ctx context.Context, i int) (int, error) {
+			if i > brief {
+				gmp.Select(delivered.RecvCase(nil, nil), gmp.DoneCase(ctx))
+			}
+			return i, nil
+		}) {
+			if err != nil {
+				t.Error(err)
+			} else if i >= brief {
+				delivered.Send(i)
+			}
+		}
+	})
+}
+
+// Only the loop can end this source, so it must first hear of the error.
+func TestStreamDeliversItsErrorWhileItsSourceWaits(t *testing.T) {
+	gmptest.Explore(t, func(t *gmptest.T) {
+		requests := gmp.NewChan[int](1)
+		requests.Send(1)
+		fail := func(context.Context, int) (int, error) { return 0, errExploded }
+		for _, err := range parallel.Stream(t.Context(), parallel.StreamConfig{}, requests.All(), fail) {
+			if requests.Close(); err != errExploded {
+				t.Errorf("got %v", err)
+			}
+		}
+	}, gmptest.Schedules(50))
+}
+
+func TestStreamThatIsCutShortByItsContextSaysSo(t *testing.T) {
+	gmptest.Explore(t, func(t *gmptest.T) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		sources := 0
+		untilDone := func(func(int) bool) { sources++; cancel() }
+		for range 2 { // the second time, it is done already
+			var last error
+			for _, last = range parallel.Stream(ctx, parallel.StreamConfig{}, untilDone, double) {
+			}
+			if last != context.Canceled || sources != 1 {
+				t.Errorf("got %v, and the source has run %d times", last, sources)
+			}
+		}
+	}, gmptest.Schedules(50))
+}
+
+func TestStreamInAGoroutineUsesEveryProcessorOfDefault(t *testing.T) {
+	rt := gmp.Default()
+	defer rt.SetProcs(rt.Stats().Procs)
+	procs := runtime.GOMAXPROCS(0) + 1
+	if err := rt.SetProcs(procs); err != nil {
+		t.Fatal(err)
+	}
+	m := &meeting{t: t, size: int32(procs)}
+	attend := func(context.Context, int) (int, error) { m.attend(); return 0, nil }
+	for range parallel.Stream(t.Context(), parallel.StreamConfig{}, new(counter).upTo(procs), attend) {
+	}
 }

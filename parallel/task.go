@@ -30,10 +30,15 @@ func inTask(f func(*sched.Task)) {
 		return nil
 	})
 	if !ran {
-		var e ending
-		e.Watch(func() { f(nil) }, func() {})
-		e.Resume()
+		wrapPanic(func() { f(nil) })
 	}
+}
+
+// wrapPanic calls f, and makes its panic a *PanicError, as if it had come from another task.
+func wrapPanic(f func()) {
+	var e ending
+	e.Watch(f, func() {})
+	e.Resume()
 }
 
 // width returns how many tasks can usefully share work with t, counting t. Under a

@@ -177,6 +177,7 @@ func IsLibrary(function string) bool {
 	for _, prefix := range []string{
 		module + ".", module + "/gmpnet.", module + "/gmptest.", module + "/internal/sched.", module + "/internal/wait.",
 		module + "/internal/sched/", module + "/internal/socket.", module + "/internal/sim/", module + "/facade.",
+		module + "/parallel.", module + "/internal/unwind.",
 		"runtime.", "iter.", "io.", "bufio.",
 	} {
 		if strings.HasPrefix(function, prefix) {
