@@ -8,7 +8,7 @@ import (
 
 // sourceFiles is linked into the gmp command only; package shipped says how.
 //
-//go:embed *.go
+//go:embed *.go parallel/*.go
 var sourceFiles embed.FS
 
 type source struct{}

@@ -108,6 +108,9 @@ func (c *Command) translated(env goEnv, p *program, patterns []string) error {
 	} else if c.Seeded {
 		m = seeded
 	}
+	if _, obstacle := p.usesCopies(); obstacle != "" && m != scheduled {
+		fmt.Fprintf(c.Stderr, "gmp: no schedule controls the tasks of package parallel here, because %s is imported too\n", obstacle)
+	}
 	files, modules, err := p.translate(env, m)
 	if err != nil {
 		return err

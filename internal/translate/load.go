@@ -51,12 +51,12 @@ func (p *program) translate(env goEnv, m mode) (files map[string][]byte, modules
 		switch {
 		case env.isStandard(pkg):
 			p.standard[pkg.PkgPath] = true
-		case isBroken(pkg) || isTestMain(pkg):
-		case pkg.Module != nil && pkg.Module.Path == modulePath && pkg.Name != "main": // gmp itself cannot run on gmp
+		case isBroken(pkg) || isTestMain(pkg) || isGMP(pkg):
 		default:
 			todo = append(todo, pkg)
 		}
 	}
+	usesCopies, _ := p.usesCopies()
 	results := make([]map[string][]byte, len(todo))
 	errs := make([]error, len(todo))
 	var wg sync.WaitGroup
@@ -64,7 +64,7 @@ func (p *program) translate(env goEnv, m mode) (files map[string][]byte, modules
 	for i, pkg := range todo {
 		turns <- struct{}{}
 		wg.Go(func() {
-			results[i], errs[i] = p.translatePackage(pkg, env, m)
+			results[i], errs[i] = p.translatePackage(pkg, env, m, usesCopies)
 			<-turns
 		})
 	}
@@ -92,10 +92,11 @@ type checked struct {
 	standard   map[string]bool
 	isUsersOwn bool // and not a dependency
 	linksNames bool // so it may call the Go runtime's internals, where no switch is safe
+	usesCopies bool // of packages gmp and parallel
 }
 
-func (p *program) translatePackage(pkg *packages.Package, env goEnv, m mode) (map[string][]byte, error) {
-	c := &checked{fset: token.NewFileSet(), standard: p.standard, isUsersOwn: pkg.Module == nil || pkg.Module.Main}
+func (p *program) translatePackage(pkg *packages.Package, env goEnv, m mode, usesCopies bool) (map[string][]byte, error) {
+	c := &checked{fset: token.NewFileSet(), standard: p.standard, usesCopies: usesCopies, isUsersOwn: pkg.Module == nil || pkg.Module.Main}
 	var sources [][]byte
 	var files []*ast.File
 	for _, name := range pkg.GoFiles {

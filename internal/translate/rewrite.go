@@ -70,6 +70,8 @@ func (r *rewriter) visit(n ast.Node) bool {
 		return true
 	}
 	switch n := n.(type) {
+	case *ast.ImportSpec:
+		r.importSpec(n)
 	case *ast.FuncDecl:
 		r.funcDecl(n)
 	case *ast.GoStmt:

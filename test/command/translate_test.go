@@ -25,7 +25,9 @@ func TestTranslation(t *testing.T) {
 	rig.Check(t, err)
 	dir := filepath.Join("testdata", "translate")
 	proxy := goproxytest.NewTestServer(t, filepath.Join(dir, "proxy"), "127.0.0.1:0")
-	scripts := scriptsIn(dir, "GOCACHE="+strings.TrimSpace(string(cache)),
+	root, err := filepath.Abs(filepath.Join("..", ".."))
+	rig.Check(t, err)
+	scripts := scriptsIn(dir, "GMPROOT="+root, "GOCACHE="+strings.TrimSpace(string(cache)),
 		"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local", noDebugInfo, "PROXY="+proxy.URL)
 	scripts.Cmds = map[string]func(*testscript.TestScript, bool, []string){"capture": capture, "windows": windows}
 	testscript.Run(t, scripts)
