@@ -78,6 +78,7 @@ func newBenchCommand() *cobra.Command {
 
 	// A measurement with a table of its own is a subcommand, made by reportCommand.
 	cmd.AddCommand(newMemoryCommand(), newGrowthCommand(), newIdleCommand(), newLatencyCommand(), newEchoCommand(), newSharesCommand(), newTracingCommand())
+	cmd.AddCommand(newParallelCommand())
 	return cmd
 }
 

@@ -8,8 +8,11 @@ import (
 // A Contender is one way to run the program under test.
 type Contender struct {
 	Name string
-	// Run runs the program once and checks its result.
+	// Run runs the program once and, unless Check does, checks its result.
 	Run func() error
+	// Prepare and Check, if set, come before and after each run, and are not timed.
+	Prepare func()
+	Check   func() error
 	// WarmedUp, if set, is called after a first run that will not be counted.
 	WarmedUp func()
 }

@@ -4,6 +4,8 @@
 // line alike. Neither goes through an adapter, whose cost would pull every ratio
 // towards one. Both return a checksum, and a third function works out what that
 // must be with no concurrency at all.
+//
+// Package parallel is measured on a [Contest] instead, whose peers vary.
 package workload
 
 import (
