@@ -24,7 +24,7 @@ type area string
 // mayImport has every area, and the others that its code may import. Tests may import anything.
 var mayImport = map[area][]area{
 	"cmd":      {".", "internal/bench", "internal/verify", "internal/translate", "internal/sim", "internal/observe", "internal/observe/trace", "internal/sched"},
-	"examples": {".", "gmpnet", "gmphttp"},
+	"examples": {".", "gmpnet", "gmphttp", "parallel"},
 	"bench":    {".", "gmpnet", "internal/bench"},
 
 	"internal/verify":    {".", "gmpnet", "internal/bench", "internal/observe/trace", "internal/sched"},
