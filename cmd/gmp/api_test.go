@@ -30,7 +30,7 @@ func TestAPI(t *testing.T) {
 	}
 	current := surface{}
 	current.addCommand(newRootCommand())
-	current.addPackages(t, "../..", ".", "./gmphttp", "./gmpnet", "./gmptest")
+	current.addPackages(t, "../..", ".", "./gmphttp", "./gmpnet", "./gmptest", "./parallel")
 	current.addPackages(t, "../../gmpprom", ".")
 	current.addPackages(t, "../../gmpgrpc", ".")
 

@@ -22,5 +22,5 @@ var root interface{ files() embed.FS }
 // Offer is called by package gmp.
 func Offer[H holder]() { root = lazy[H]{} }
 
-// Root returns the files of package gmp, which the program must import.
+// Root returns the files of packages gmp and parallel. The program must import the first.
 func Root() embed.FS { return root.files() }
