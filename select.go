@@ -10,11 +10,13 @@ import (
 )
 
 // A Case is one branch of a [Select], from [Chan.SendCase], [Chan.RecvCase],
-// [DoneCase] or [DefaultCase]. It can be used again and again, and a Select of
-// reused cases allocates nothing. The zero Case is never ready.
+// [DoneCase] or [DefaultCase], or from [SendCase] or [RecvCase] for a native channel.
+// It can be used again and again, and a Select of reused cases allocates nothing,
+// unless it has many native ones. The zero Case is never ready.
 type Case struct {
 	op        wait.Case
 	ctx       context.Context
+	native    wait.Native
 	isDefault bool
 }
 
@@ -39,6 +41,10 @@ func Select(cases ...Case) int {
 		c := &cases[i]
 		if c.ctx != nil {
 			s.AddContext(c.ctx)
+			continue
+		}
+		if c.native != nil {
+			s.AddNative(c.native)
 			continue
 		}
 		if s.Add(c.op); c.isDefault {

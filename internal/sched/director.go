@@ -38,6 +38,8 @@ type Director interface {
 	GaveUp()
 	// WokeOutsider says that t has readied a goroutine, or a task of an ordinary runtime.
 	WokeOutsider(t Ticket)
+	// WaitsNatively says that the task has to wait on a native channel. It parks for good.
+	WaitsNatively()
 	// Panicked is called on the stack that panicked.
 	Panicked(Recovered)
 	// Pinned says that the task must switch but is locked to its thread. It must not return.

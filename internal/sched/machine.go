@@ -161,6 +161,9 @@ func (m *machine) run(e entry) {
 		case e.task.pinned.Load() != 0:
 			m.lendProcessor(e)
 			return
+		case e.task.Outcome() == arbitrated: // it has yet to leave Go's select, and is likely queued for this very thread
+			atomics.Yield()
+			backoff.Wait()
 		default: // the task was readied as it parked, and has not switched away yet; or a retirement is moving it
 			backoff.Wait()
 		}

@@ -40,6 +40,7 @@ type Task struct {
 	pinned  atomics.Word // 1 while it is parked on its own thread
 	state   atomic.Int32 // only for the checks in invariants.go
 	timer   timers.Timer[expirer]
+	arbiter *arbiter // made by its first mixed select
 
 	// Its account, which the monitor adds to as well.
 	meter atomic.Pointer[metering]

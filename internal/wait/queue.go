@@ -44,8 +44,9 @@ func (w *Waiter[T]) Queued() bool { return w.queued }
 func (w *Waiter[T]) Next() *Waiter[T] { return w.next }
 
 // Claim reports whether the caller, who has removed w from its queue, may wake
-// its task. It fails if another case of the same select has won.
-func (w *Waiter[T]) Claim() bool { return w.outcome == 0 || w.Task.Claim(w.outcome) }
+// its task. It fails if another case of the same select has won. The queue's lock must
+// still be held.
+func (w *Waiter[T]) Claim() bool { return w.outcome == 0 || w.Task.ClaimCase(w.outcome) }
 
 // A Queue is a list of waiters. Its user provides the lock.
 type Queue[T any] struct{ first, last *Waiter[T] }

@@ -35,7 +35,7 @@ type Case interface {
 
 // A Slot is one position in a select.
 type Slot struct {
-	c       Case // nil if it can never proceed, or is a context that is not yet watched
+	c       Case // nil if it can never proceed, is native, or is a context that is not yet watched
 	ctx     context.Context
 	done    <-chan struct{} // ctx.Done(), if ctx is set
 	object  *sched.Object
@@ -70,12 +70,16 @@ type Selection struct {
 	locked   []*sched.Object
 	contexts int
 	watches  watches
+
+	natives     []Native // by slot, as far as the last; nil for the others
+	nativeCount int      // of those that are not nil, if there are any
 }
 
 // Begin starts a select for t, which may be a guest.
 func Begin(t *sched.Task) *Selection {
 	s := spare.Of[Selection](&t.Spares)
 	s.task, s.slots, s.order, s.contexts = t, s.slots[:0], s.order[:0], 0
+	s.natives = s.natives[:0]
 	return s
 }
 
@@ -113,6 +117,9 @@ func (s *Selection) Run(why sched.Op, block bool) (chosen int, v Verdict) {
 	chosen, v = s.tryEach()
 	if v == NotYet && block && s.contexts > 0 {
 		s.watches.bind(s)
+	}
+	if len(s.natives) > 0 {
+		return s.finishMixed(why, block, chosen, v)
 	}
 	for v == NotYet {
 		// One at a time, each case could have been ready when we looked elsewhere.
@@ -158,6 +165,10 @@ func (s *Selection) tryEach() (int, Verdict) {
 			}
 		case slot.ctx != nil && slot.isDone():
 			return chosen, Done
+		case chosen < len(s.natives) && s.natives[chosen] != nil:
+			if v := s.natives[chosen].try(); v != NotYet {
+				return chosen, v
+			}
 		}
 	}
 	return -1, NotYet

@@ -3,6 +3,7 @@
 package atomics
 
 import (
+	"reflect"
 	"sync/atomic"
 
 	"github.com/gmp/gmp/internal/verify/modelcheck"
@@ -81,3 +82,15 @@ func Send[T any](c chan T, v T)    { modelcheck.Send(c, v) }
 func TrySend[T any](c chan T, v T) { modelcheck.TrySend(c, v) }
 func Receive[T any](c chan T) T    { return modelcheck.Receive(c) }
 func Choose(n int) int             { return modelcheck.Choose(n) }
+
+const Modelled = true
+
+func Select(cases []reflect.SelectCase) (int, reflect.Value, bool) { return modelcheck.Select(cases) }
+
+func SendOrReceive[T, U any](to chan T, v T, from chan U) bool {
+	chosen, _, _ := Select([]reflect.SelectCase{
+		{Dir: reflect.SelectSend, Chan: reflect.ValueOf(to), Send: reflect.ValueOf(v)},
+		{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(from)},
+	})
+	return chosen == 0
+}

@@ -1,7 +1,7 @@
 package atomics
 
 // A SpinLock guards a few instructions at the price of one atomic operation.
-// Its holder must not wait for anything but another SpinLock.
+// Its holder must not wait for anything but another SpinLock, or a goroutine that needs none.
 type SpinLock struct{ held Word }
 
 // Lock acquires l. It is a full fence.

@@ -22,6 +22,7 @@ type run struct {
 	threads       []*thread // by ID
 	ready         []*thread // outside the race, first come first served
 	blocked       []*thread
+	selectors     []*selector
 	live          int
 	operations    int
 	numbered      int // variables; see contention

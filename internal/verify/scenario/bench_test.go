@@ -60,3 +60,63 @@ func BenchmarkLockUnlock(b *testing.B) {
 		}
 	})
 }
+
+func BenchmarkSelectReady(b *testing.B) {
+	benchmark(b, func() {
+		ch, idle := gmp.NewChan[int](1), gmp.NewChan[int](0)
+		send, recv, never := ch.SendCase(new(int)), ch.RecvCase(nil, nil), idle.RecvCase(nil, nil)
+		for range b.N {
+			gmp.Select(send, recv, never)
+		}
+	})
+}
+
+func BenchmarkSelectRoundTrip(b *testing.B) {
+	selectRoundTrip(b, gmp.NewChan[int](0).RecvCase(nil, nil))
+}
+
+func BenchmarkMixedRoundTrip(b *testing.B) {
+	selectRoundTrip(b, gmp.RecvCase(make(chan int), nil, nil))
+}
+
+func selectRoundTrip(b *testing.B, never gmp.Case) {
+	benchmark(b, func() {
+		ping, pong := gmp.NewChan[int](0), gmp.NewChan[int](0)
+		n := b.N
+		play := func(first, second gmp.Case) {
+			for range n {
+				gmp.Select(first, never)
+				gmp.Select(second, never)
+			}
+		}
+		gmp.Go(func() { play(ping.RecvCase(nil, nil), pong.SendCase(new(int))) })
+		play(ping.SendCase(new(int)), pong.RecvCase(nil, nil))
+	})
+}
+
+func BenchmarkNativeReady(b *testing.B) {
+	benchmark(b, func() {
+		c := make(chan int, 1)
+		for range b.N {
+			gmp.Send(c, 1)
+			gmp.Recv(c)
+		}
+	})
+}
+
+func BenchmarkNativeRoundTrip(b *testing.B) {
+	benchmark(b, func() {
+		ping, pong := make(chan int), make(chan int)
+		n := b.N
+		gmp.Go(func() {
+			for range n {
+				gmp.Recv(ping)
+				gmp.Send(pong, 1)
+			}
+		})
+		for range n {
+			gmp.Send(ping, 1)
+			gmp.Recv(pong)
+		}
+	})
+}
