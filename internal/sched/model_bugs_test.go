@@ -93,6 +93,23 @@ var bugs = []bug{
 		"		var woken *sched.Task\n		if chosen, v, woken = s.tryAll(); ",
 		"		var woken *sched.Task\n		if !BUG { chosen, v, woken = s.tryAll() }\n		if ",
 		"SelectAgainstClose/in_a_goroutine", "waits for ever",
+	}, {
+		"a partner claims a mixed select without asking Go", "native.go",
+		"	return t.Outcome() == arbitrated &&",
+		"	if BUG && t.outcome.CompareAndSwap(int32(arbitrated), int32(o)) { t.arbiter.claim(o); return true }\n	return t.Outcome() == arbitrated &&",
+		"MixedSelect/against_three_tries", "whether the sender|internal error",
+	}, {
+		"a partner that is turned away keeps the token", "native.go",
+		"if !sent {", "if !sent && !BUG {",
+		"MixedSelect/against_three_tries", "waits for ever",
+	}, {
+		"a mixed select hands off after it has queued its waiters", "../wait/native_mixed.go",
+		"	e := g.run(true)\n", "	if BUG { t.HandOff(why) }\n	e := g.run(true)\n",
+		"MixedSelect/against_a_task_and_the_monitor", "waits for ever",
+	}, {
+		"a mixed select does not wait for its partner's Ready", "../wait/native_mixed.go",
+		"	t.Park(why)()", "	if BUG { return s.dequeueAll() }\n	t.Park(why)()",
+		"MixedSelect/against_three_tries", "the value received|internal error",
 	},
 }
 

@@ -76,6 +76,8 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 	switch {
 	case r.isTest(o):
 		r.replaceNode(id, text("%s", testMethod(id.Name)))
+	case from == modulePath && isFunc && isPackageLevel(o):
+		r.library(e, o, swap)
 	case !r.standard[from]:
 	case r.isSwapped(o) && isFunc:
 		swap(strings.ToUpper(o.Pkg().Name()[:1]) + o.Pkg().Name()[1:] + o.Name())
@@ -91,6 +93,17 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 		r.method(e, o)
 	default:
 		r.crossing(e, o)
+	}
+}
+
+// library deals with a function of package gmp, if it is one for native channels. The
+// program's own copy of gmp is not translated, and would miss whoever waits in the facade.
+func (r *rewriter) library(e ast.Expr, o types.Object, swap func(name string)) {
+	switch o.Name() {
+	case "Recv", "Send":
+		swap("Gmp" + o.Name())
+	case "RecvCase", "SendCase":
+		r.refuse(e, "gmp.%s cannot wait on a translated channel; use a select statement, or a gmp.Chan", o.Name())
 	}
 }
 

@@ -2,6 +2,8 @@ package wait
 
 import (
 	"reflect"
+
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // A Native is a case on one of Go's own channels. Like a Case, it keeps no state of the
@@ -43,6 +45,10 @@ func (n *native[T]) store(v T, ok bool) {
 }
 
 func (n *native[T]) try() Verdict {
+	if atomics.Modelled { // as in arrange
+		g := goSelect{all: []placed{{n, 0}}}
+		return g.run(false).verdict
+	}
 	if n.to != nil {
 		return n.trySend()
 	}

@@ -33,6 +33,8 @@
 //	testing_t.go               testing.T, and where it reports
 //	testing_run.go             a test's task, and its subtests
 //
+// gmp.go likewise stands for the program's own copy of package gmp.
+//
 // # What they share
 //
 //	scheduler.go     the program's runtime, and its trace
