@@ -109,7 +109,7 @@ var bugs = []bug{
 	}, {
 		"a mixed select does not wait for its partner's Ready", "../wait/native_mixed.go",
 		"	t.Park(why)()", "	if BUG { return s.dequeueAll() }\n	t.Park(why)()",
-		"MixedSelect/against_three_tries", "the value received|internal error",
+		"MixedSelect/against_three_tries", "the value received|waits for ever",
 	},
 }
 

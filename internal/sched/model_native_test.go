@@ -109,6 +109,7 @@ func TestModelMixedSelect(t *testing.T) {
 	}, "case 0", "case 1")
 
 	// The sender may wait for the selector while it holds its processor's lock by the shortcut.
+	sched.OnePreemptionFewer(t)
 	sched.Model(t, "against a task and the monitor", 2, func(r *sched.Rig) string {
 		m := newMixed(0)
 		r.Hold("selector", inTask(m))

@@ -66,9 +66,9 @@ const arbitrated Outcome = -2
 func (t *Task) OpenArbitrated() (claims <-chan Outcome) {
 	if t.arbiter == nil {
 		t.arbiter = &arbiter{claims: make(chan Outcome), gone: make(chan struct{}, 1)}
-	} else {
-		atomics.Receive(t.arbiter.gone)
+		t.arbiter.gone <- struct{}{}
 	}
+	atomics.Receive(t.arbiter.gone)
 	t.outcome.Publish(int32(arbitrated))
 	return t.arbiter.claims
 }

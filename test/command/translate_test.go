@@ -23,10 +23,12 @@ func TestTranslation(t *testing.T) {
 	compileRuntime(t)
 	cache, err := exec.Command("go", "env", "GOCACHE").Output()
 	rig.Check(t, err)
+	checkout, err := filepath.Abs(filepath.Join("..", ".."))
+	rig.Check(t, err)
 	dir := filepath.Join("testdata", "translate")
 	proxy := goproxytest.NewTestServer(t, filepath.Join(dir, "proxy"), "127.0.0.1:0")
 	scripts := scriptsIn(dir, "GOCACHE="+strings.TrimSpace(string(cache)),
-		"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local", noDebugInfo, "PROXY="+proxy.URL)
+		"GOPROXY=off", "GOSUMDB=off", "GOTOOLCHAIN=local", noDebugInfo, "PROXY="+proxy.URL, "CHECKOUT="+checkout)
 	scripts.Cmds = map[string]func(*testscript.TestScript, bool, []string){"capture": capture, "windows": windows}
 	testscript.Run(t, scripts)
 }

@@ -52,7 +52,7 @@ func All() []Workload {
 	return []Workload{
 		pingpong, sieve, spawn, skynet, forkjoin, blocking,
 		submit(1), submit(8), pipeline, manyToMany, fourWaySelect, mutex,
-		timerReset, sleepers, coarse, stages, affinity, pairs,
+		timerReset, sleepers, coarse, stages, affinity, pairs, nativeQuit, nativeFeed,
 	}
 }
 
