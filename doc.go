@@ -14,7 +14,8 @@
 // [Chan], [Select], [Mutex], [RWMutex], [WaitGroup], [Once], [Cond], [Semaphore],
 // [Sleep] and [Timer] mean what Go's own do, but park the task and leave its
 // processor to others. They belong to no runtime, and work from ordinary
-// goroutines too.
+// goroutines too. [RecvCase] and [SendCase] put a native channel in a Select, and
+// [Recv] and [Send] wait on one without keeping the processor.
 //
 // Ordinary Go is legal in a task: native channels and locks, files, cgo. When a
 // task blocks that way the scheduler notices, within about a millisecond, and

@@ -43,6 +43,27 @@ func ExampleSelect() {
 	// Output: hello
 }
 
+func ExampleRecvCase() {
+	jobs, reloads := gmp.NewChan[string](0), make(chan int)
+	go func() {
+		jobs.Send("resize")
+		reloads <- 2
+	}()
+	var job string
+	var version int
+	for range 2 {
+		switch gmp.Select(jobs.RecvCase(&job, nil), gmp.RecvCase(reloads, &version, nil)) {
+		case 0:
+			fmt.Println("job:", job)
+		case 1:
+			fmt.Println("settings:", version)
+		}
+	}
+	// Output:
+	// job: resize
+	// settings: 2
+}
+
 func ExampleJoin() {
 	var fib func(int) int
 	fib = func(n int) int {

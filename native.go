@@ -57,9 +57,9 @@ func SendCase[T any](c chan<- T, v *T) Case {
 // A [Select] that has a native case and has to wait costs a hand-off, whichever case
 // ends the wait. So for a context or a timeout, prefer [DoneCase] and [After].
 //
-// A Select may have up to 65,534 native cases. It allocates nothing for one, with one more
-// that receives a struct{} and one more that receives a time.Time. With others, it
-// allocates whenever no case is ready.
+// A Select allocates nothing for one native case of any type, one that receives a
+// struct{} and one that receives a time.Time. With more, it allocates whenever no case
+// is ready. It panics if it has over 65,534.
 func RecvCase[T any](c <-chan T, v *T, ok *bool) Case {
 	if c == nil {
 		return Case{}
