@@ -3,6 +3,7 @@ package scenario
 import (
 	"bytes"
 	"context"
+	"iter"
 	"runtime"
 	"slices"
 	"sync"
@@ -111,7 +112,7 @@ func (c *crew) parkedAtRest() (n int) {
 	return n
 }
 
-func parkedCrewGoroutines() (n int) {
+func goroutineStacks() iter.Seq[[]byte] {
 	dump := make([]byte, 64<<10)
 	for {
 		if size := runtime.Stack(dump, true); size < len(dump) {
@@ -120,7 +121,11 @@ func parkedCrewGoroutines() (n int) {
 		}
 		dump = make([]byte, 4*len(dump))
 	}
-	for stack := range bytes.SplitSeq(dump, []byte("\n\n")) {
+	return bytes.SplitSeq(dump, []byte("\n\n"))
+}
+
+func parkedCrewGoroutines() (n int) {
+	for stack := range goroutineStacks() {
 		has := func(s string) bool { return bytes.Contains(stack, []byte(s)) }
 		if has("(*crew).start") && has("waitAsGuest") && (has(" [chan receive") || has(" [select")) {
 			n++

@@ -20,10 +20,9 @@ import (
 // awaitNative returns when n callers are blocked in Go, within Send, Recv or a mixed Select.
 func awaitNative(t *testing.T, n int) {
 	t.Helper()
-	dump := make([]byte, 4<<20)
 	eventually(t, "the functions wait on native channels", func() bool {
 		found := 0
-		for stack := range bytes.SplitSeq(dump[:runtime.Stack(dump, true)], []byte("\n\n")) {
+		for stack := range goroutineStacks() {
 			has := func(s string) bool { return bytes.Contains(stack, []byte(s)) }
 			if has(" [select") && has("(*goSelect).run") || has(" [chan ") && (has("gmp.Send[") || has("gmp.Recv[")) {
 				found++
