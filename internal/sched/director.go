@@ -38,10 +38,10 @@ type Director interface {
 	GaveUp()
 	// WokeOutsider says that t has readied a goroutine, or a task of an ordinary runtime.
 	WokeOutsider(t Ticket)
-	// WaitsNatively says that the task has to wait on a native channel. It parks for good.
-	WaitsNatively()
 	// Panicked is called on the stack that panicked.
 	Panicked(Recovered)
+	// WaitsNatively says that the task has to wait on a native channel. It parks for good.
+	WaitsNatively()
 	// Pinned says that the task must switch but is locked to its thread. It must not return.
 	Pinned()
 }

@@ -32,12 +32,6 @@ func (s hooks) WokeOutsider(t sched.Ticket) {
 	s.intrude(int(t.ID()), "woke a goroutine, or a task, that is not part of the run")
 }
 
-func (s hooks) WaitsNatively() {
-	if !s.clearing { // a deferred call may wait as it is unwound, which is no part of the run
-		s.Intrude("has to wait on a native channel, which is not part of the run")
-	}
-}
-
 // CheckContexts is for when no actor can run and no timer is set. A context that
 // is done, or has a deadline, then owes that to something outside.
 func (s *Stage) CheckContexts() {
@@ -75,6 +69,12 @@ func (s *Stage) LiveGoroutines() bool {
 		}
 	}
 	return false
+}
+
+func (s hooks) WaitsNatively() {
+	if !s.clearing { // a deferred call may wait as it is unwound, which is no part of the run
+		s.Intrude("has to wait on a native channel, which is not part of the run")
+	}
 }
 
 // Pinned jams the stage: it never returns, and neither does the director's Step.
