@@ -47,6 +47,8 @@ type Director interface {
 	UsedByOutsider()
 	// Panicked is called on the stack that panicked.
 	Panicked(Recovered)
+	// WaitsNatively says that the task has to wait on a native channel. It parks for good.
+	WaitsNatively()
 	// Pinned says that the task must switch but is locked to its thread. It must not return.
 	Pinned()
 }

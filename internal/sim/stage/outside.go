@@ -90,6 +90,12 @@ func (s *Stage) LiveGoroutines() bool {
 	return false
 }
 
+func (s hooks) WaitsNatively() {
+	if !s.clearing { // a deferred call may wait as it is unwound, which is no part of the run
+		s.Intrude("has to wait on a native channel, which is not part of the run")
+	}
+}
+
 // Pinned jams the stage: it never returns, and neither does the director's Step.
 func (s hooks) Pinned() {
 	close(s.jammed)
