@@ -14,6 +14,7 @@ var affinity = Workload{
 	Size:         100_000,
 	Describe:     describe("%d round trips by a pair, beside a long task"),
 	Demand:       fixedTasks(3),
+	Operations:   each("round trip", 1),
 	Want:         pingpongAnswer,
 	OnGoroutines: affinityOnGoroutines,
 	OnGMP:        asTask(affinityOnGMP),

@@ -7,10 +7,11 @@ var coarseLengths = [...]time.Duration{
 }
 
 var coarse = withBatch(Workload{
-	Name:     "coarse",
-	Size:     100,
-	Describe: describe("%d tasks of 100µs to 10ms of computation"),
-	Demand:   func(n int) Demand { return Demand{LiveTasks: n + 1} },
+	Name:       "coarse",
+	Size:       100,
+	Describe:   describe("%d tasks of 100µs to 10ms of computation"),
+	Demand:     func(n int) Demand { return Demand{LiveTasks: n + 1} },
+	Operations: each("task", 1),
 	Want: func(n int) (sum uint64) {
 		for i := range n {
 			sum += predict(uint64(i), coarseSteps(i))

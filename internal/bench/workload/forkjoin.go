@@ -15,6 +15,7 @@ var forkjoin = Workload{
 		return fmt.Sprintf("fib(%d), forking at every level", fibArgument(n))
 	},
 	Demand:       func(n int) Demand { return Demand{LiveTasks: n + 1, Nested: true} },
+	Operations:   Operations{"fork", func(n int) int { return int(fibonacci(fibArgument(n)+1) - 1) }},
 	Want:         func(n int) uint64 { return fibonacci(fibArgument(n)) },
 	OnGoroutines: func(n int) uint64 { return fibOnGoroutines(fibArgument(n)) },
 	OnGMP:        asTask(func(n int) uint64 { return fibOnGMP(fibArgument(n)) }),

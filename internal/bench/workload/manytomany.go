@@ -14,6 +14,7 @@ var manyToMany = Workload{
 	Size:         750_000,
 	Describe:     describe("%d items from 8 senders to 8 receivers over one buffered channel"),
 	Demand:       fixedTasks(2*tasksAtEachEnd + 1),
+	Operations:   each("item", 1),
 	Want:         sumBelow,
 	OnGoroutines: manyToManyOnGoroutines,
 	OnGMP:        asTask(manyToManyOnGMP),

@@ -13,6 +13,7 @@ var mutex = Workload{
 	Size:         1_000_000,
 	Describe:     describe("%d additions to one total by 8 tasks, under one mutex"),
 	Demand:       fixedTasks(mutexRivals + 1),
+	Operations:   each("addition", 1),
 	Want:         sumBelow,
 	OnGoroutines: mutexOnGoroutines,
 	OnGMP:        asTask(mutexOnGMP),

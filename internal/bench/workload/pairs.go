@@ -8,6 +8,7 @@ var pairs = Workload{
 	Size:         2000,
 	Describe:     describe("128 pingpong pairs, %d round trips each"),
 	Demand:       fixedTasks(2*pairCount + 1),
+	Operations:   each("round trip", pairCount),
 	Want:         func(n int) uint64 { return pairCount * pingpongAnswer(n) },
 	OnGoroutines: func(n int) uint64 { return manyPairs(n, pingpongOnGoroutines).onGoroutines() },
 	OnGMP:        asTask(func(n int) uint64 { return manyPairs(n, pingpongOnGMP).onGMP() }),

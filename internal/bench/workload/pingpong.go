@@ -7,6 +7,7 @@ var pingpong = Workload{
 	Size:         200_000,
 	Describe:     describe("%d round trips between two tasks, unbuffered"),
 	Demand:       fixedTasks(2),
+	Operations:   each("round trip", 1),
 	Want:         pingpongAnswer,
 	OnGoroutines: pingpongOnGoroutines,
 	OnGMP:        asTask(pingpongOnGMP),

@@ -8,10 +8,11 @@ const (
 )
 
 var pipeline = Workload{
-	Name:     "pipeline",
-	Size:     300_000,
-	Describe: describe("%d items through three stages, buffered"),
-	Demand:   fixedTasks(pipelineStages + 2),
+	Name:       "pipeline",
+	Size:       300_000,
+	Describe:   describe("%d items through three stages, buffered"),
+	Demand:     fixedTasks(pipelineStages + 2),
+	Operations: each("item", 1),
 	Want: func(n int) (checksum uint64) {
 		for i := range uint64(n) {
 			checksum = fold(checksum, i+pipelineStages)

@@ -6,10 +6,11 @@ const selectWays = 4
 
 // Values are weighted by the case that received them, so a select that names the wrong case is caught.
 var fourWaySelect = Workload{
-	Name:     "select",
-	Size:     100_000,
-	Describe: describe("%d selects over four unbuffered channels, each with its own sender"),
-	Demand:   fixedTasks(selectWays + 1),
+	Name:       "select",
+	Size:       100_000,
+	Describe:   describe("%d selects over four unbuffered channels, each with its own sender"),
+	Demand:     fixedTasks(selectWays + 1),
+	Operations: each("select", 1),
 	Want: func(n int) (sum uint64) {
 		for way := range selectWays {
 			lo, hi := share(n, selectWays, way)

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gmp/gmp"
 )
@@ -13,7 +14,8 @@ var sieve = Workload{
 	Describe: func(n int) string {
 		return fmt.Sprintf("the %d primes below %d, a filter task for each, unbuffered", len(primesBelow(n)), n)
 	},
-	Demand: func(n int) Demand { return Demand{LiveTasks: len(primesBelow(n)) + 2} },
+	Demand:     func(n int) Demand { return Demand{LiveTasks: len(primesBelow(n)) + 2} },
+	Operations: Operations{"message", sieveMessages},
 	Want: func(n int) (checksum uint64) {
 		for _, prime := range primesBelow(n) {
 			checksum = fold(checksum, uint64(prime))
@@ -37,6 +39,15 @@ func primesBelow(n int) (primes []int) {
 		}
 	}
 	return primes
+}
+
+// sieveMessages counts the sends. Each number is sent once, and again by each filter that it passes.
+func sieveMessages(n int) (sends int) {
+	primes := primesBelow(n)
+	for i := 2; i < n; i++ {
+		sends += 1 + slices.IndexFunc(primes, func(prime int) bool { return i%prime == 0 })
+	}
+	return sends
 }
 
 func sieveOnGoroutines(n int) (checksum uint64) {

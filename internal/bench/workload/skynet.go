@@ -9,8 +9,9 @@ var skynet = Workload{
 	Size:     1_000_000,
 	Describe: describe("a 10-way tree of tasks with %d leaves, summed over unbuffered channels"),
 	// Every inner node has at least two children.
-	Demand: func(n int) Demand { return Demand{LiveTasks: 2 * n, Nested: true} },
-	Want:   sumBelow,
+	Demand:     func(n int) Demand { return Demand{LiveTasks: 2 * n, Nested: true} },
+	Operations: Operations{"task", skynetTasks},
+	Want:       sumBelow,
 	OnGoroutines: func(n int) uint64 {
 		root := make(chan uint64)
 		go skynetOnGoroutines(root, 0, n)
@@ -27,6 +28,18 @@ var skynet = Workload{
 		p.Go(func() { skynetOnPool(p, root, 0, n) })
 		return <-root
 	},
+}
+
+func skynetTasks(leaves int) int {
+	if leaves == 1 {
+		return 1
+	}
+	tasks, children := 1, min(leaves, skynetFanOut)
+	for i := range children {
+		lo, hi := share(leaves, children, i)
+		tasks += skynetTasks(hi - lo)
+	}
+	return tasks
 }
 
 func skynetOnGoroutines(parent chan<- uint64, first, leaves int) {

@@ -11,6 +11,7 @@ var sleepers = Workload{
 	Size:         100_000,
 	Describe:     describe("%d tasks that each sleep 100ms on their scheduler's own timers"),
 	Demand:       func(n int) Demand { return Demand{LiveTasks: n + 1} },
+	Operations:   each("task", 1),
 	Want:         func(n int) uint64 { return uint64(n) },
 	OnGoroutines: func(n int) uint64 { return napping(n, time.Sleep).onGoroutines() },
 	OnGMP:        asTask(func(n int) uint64 { return napping(n, gmp.Sleep).onGMP() }),

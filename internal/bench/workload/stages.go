@@ -11,10 +11,11 @@ var stageSteps = stepsFor(50 * time.Microsecond)
 // This is where the next slot does harm: a scheduler that keeps the two stages
 // together runs them in turn, at half the speed.
 var stages = Workload{
-	Name:     "stages",
-	Size:     1000,
-	Describe: describe("%d items through two stages of 50µs each, unbuffered"),
-	Demand:   fixedTasks(2),
+	Name:       "stages",
+	Size:       1000,
+	Describe:   describe("%d items through two stages of 50µs each, unbuffered"),
+	Demand:     fixedTasks(2),
+	Operations: each("item", 1),
 	Want: func(n int) (checksum uint64) {
 		for i := range uint64(n) {
 			checksum = fold(checksum, predict(i, 2*stageSteps))

@@ -16,11 +16,12 @@ func submit(submitters int) Workload {
 		from = fmt.Sprintf("%d ordinary goroutines", submitters)
 	}
 	return Workload{
-		Name:     fmt.Sprint("submit", submitters),
-		Size:     200_000,
-		Describe: describe("%d tiny tasks from " + from),
-		Demand:   func(n int) Demand { return Demand{LiveTasks: n} },
-		Want:     func(n int) uint64 { return uint64(n) },
+		Name:       fmt.Sprint("submit", submitters),
+		Size:       200_000,
+		Describe:   describe("%d tiny tasks from " + from),
+		Demand:     func(n int) Demand { return Demand{LiveTasks: n} },
+		Operations: each("task", 1),
+		Want:       func(n int) uint64 { return uint64(n) },
 		OnGoroutines: func(n int) uint64 {
 			ran, _ := submitFrom(submitters, n, func(task func()) error { go task(); return nil })
 			return ran

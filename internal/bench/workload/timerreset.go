@@ -20,6 +20,7 @@ var timerReset = Workload{
 	Size:         150_000,
 	Describe:     describe("8 tasks that each make %d resets among 128 pending timers"),
 	Demand:       fixedTasks(timerOwners + 1),
+	Operations:   each("reset", timerOwners),
 	Want:         func(n int) uint64 { return timerOwners * uint64(n) },
 	OnGoroutines: func(n int) uint64 { return timerOwning(n, resetOnGoroutines).onGoroutines() },
 	OnGMP:        asTask(func(n int) uint64 { return timerOwning(n, resetOnGMP).onGMP() }),

@@ -25,6 +25,8 @@ type Workload struct {
 	Describe func(n int) string
 	// Demand says what the program needs of a scheduler at size n.
 	Demand func(n int) Demand
+	// Operations is the unit of its work.
+	Operations Operations
 	// Want computes the right answer, sequentially.
 	Want func(n int) uint64
 
@@ -45,6 +47,14 @@ type Demand struct {
 	Blocked time.Duration
 	// Nested reports that tasks wait for tasks that they spawn.
 	Nested bool
+}
+
+// Operations are what a count is divided by, to compare one size with another.
+type Operations struct {
+	// Name is that of one operation.
+	Name string
+	// Count returns how many there are at size n.
+	Count func(n int) int
 }
 
 // All returns every workload, in the order of the reports.
@@ -115,4 +125,9 @@ func describe(format string) func(int) string {
 // fixedTasks returns the Demand of a program whose size does not change its number of tasks.
 func fixedTasks(count int) func(int) Demand {
 	return func(int) Demand { return Demand{LiveTasks: count} }
+}
+
+// each returns the Operations of a program that makes perSize of them for each unit of its size.
+func each(name string, perSize int) Operations {
+	return Operations{name, func(n int) int { return n * perSize }}
 }

@@ -82,6 +82,33 @@ func TestDefaultSizesAreTheAdvertisedOnes(t *testing.T) {
 	}
 }
 
+func TestOperationsThatAreTasksAreThoseSpawned(t *testing.T) {
+	for _, w := range All() {
+		if name := w.Operations.Name; name != "task" && name != "fork" {
+			continue
+		}
+		t.Run(w.Name, func(t *testing.T) {
+			t.Parallel()
+			const n = 13
+			rt := newRuntime(t, gmp.Config{Procs: 2})
+			if _, err := w.OnGMP(rt, n); err != nil {
+				t.Fatal(err)
+			}
+			// Most programs are themselves a task.
+			if got, want := int(rt.Stats().Spawned), w.Operations.Count(n); got != want && got != want+1 {
+				t.Errorf("%d tasks were spawned for %d operations", got, want)
+			}
+		})
+	}
+}
+
+func TestSieveCountsEverySend(t *testing.T) {
+	// The source sends 2 to 9. The filter for 2 sends 3, 5, 7 and 9; that for 3 sends 5 and 7; that for 5 sends 7.
+	if got, want := sieve.Operations.Count(10), 8+4+2+1; got != want {
+		t.Errorf("got %d, want %d", got, want)
+	}
+}
+
 func TestNamed(t *testing.T) {
 	found, err := Named("sieve", "spawn", "sieve")
 	if err != nil || len(found) != 2 || found[0].Name != "sieve" || found[1].Name != "spawn" {
