@@ -5,8 +5,9 @@ package netpoll
 import (
 	"os"
 	"runtime"
-	"sync"
 	"syscall"
+
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // Yielders let busy goroutines give way to those that wait for I/O.
@@ -25,7 +26,7 @@ type Yielders struct{ pipes [maxPipes]pipe }
 const maxPipes = 8
 
 type pipe struct {
-	mu      sync.Mutex
+	mu      atomics.NativeMutex
 	r, w    *os.File
 	conn    syscall.RawConn
 	step    func(fd uintptr) bool

@@ -2,8 +2,8 @@ package sched
 
 import (
 	"math"
-	"sync/atomic"
 
+	"github.com/gmp/gmp/internal/sched/atomics"
 	"github.com/gmp/gmp/internal/sched/engine"
 )
 
@@ -83,7 +83,7 @@ type duty struct {
 	unsure average
 }
 
-type average struct{ bits atomic.Uint64 }
+type average struct{ bits atomics.NativeUint64 }
 
 func (a *average) load() float64 { return math.Float64frombits(a.bits.Load()) }
 

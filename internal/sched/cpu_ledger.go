@@ -2,8 +2,8 @@ package sched
 
 import (
 	"math"
-	"sync/atomic"
 
+	"github.com/gmp/gmp/internal/sched/atomics"
 	"github.com/gmp/gmp/internal/sched/cputime"
 )
 
@@ -16,11 +16,11 @@ import (
 // Anyone may use it, with any lock held.
 type ledger struct {
 	// Since the last reconciliation. See estimateForeign for the last two.
-	clocked, likely, doubtful, foreign, glimpsed atomic.Int64
-	scale, fill                                  atomic.Uint64
+	clocked, likely, doubtful, foreign, glimpsed atomics.NativeInt64
+	scale, fill                                  atomics.NativeUint64
 
-	reconciledAt atomic.Int64
-	reconciling  atomic.Bool // a lock for the rest, which nobody waits for
+	reconciledAt atomics.NativeInt64
+	reconciling  atomics.NativeBool // a lock for the rest, which nobody waits for
 	process      int64
 	recent       struct{ unexplained, likely, doubtful, foreign, glimpsed float64 } // sums that fade
 }

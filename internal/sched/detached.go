@@ -1,8 +1,7 @@
 package sched
 
 import (
-	"sync/atomic"
-
+	"github.com/gmp/gmp/internal/sched/atomics"
 	"github.com/gmp/gmp/internal/sched/engine"
 )
 
@@ -10,9 +9,9 @@ import (
 // still in their tasks. It is guarded by rt.mu.
 type detachedSet struct {
 	machines  []*machine
-	stranded  int          // threads lost to tasks that ended locked to them
-	computing atomic.Int32 // tasks; anyone reads it
-	activeAt  int64        // when one was last known to have run
+	stranded  int                 // threads lost to tasks that ended locked to them
+	computing atomics.NativeInt32 // tasks; anyone reads it
+	activeAt  int64               // when one was last known to have run
 
 	threads   int // at least as many as occupy threads, as of countedAt
 	countedAt int64

@@ -3,7 +3,6 @@ package sched
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 
 	"github.com/gmp/gmp/internal/sched/atomics"
 )
@@ -38,13 +37,13 @@ type Group struct {
 	listed     atomics.Bool             // the fair queue knows that it may have work
 	atLimit    atomics.Bool             // it may not have another processor now
 	closed     atomics.Bool
-	removed    atomics.Bool            // from the runtime's groupSet, under whose lock it is written
-	limits     atomic.Pointer[Limits]  // written under the fair queue's lock
-	indebted   atomic.Bool             // likewise; see group_withhold.go
-	favoured   atomic.Pointer[[]*Task] // see inherit.go
-	favourFrom atomic.Int64
-	unyielding atomic.Int32 // tasks within NoYield, in its subtree, if it has a cap
-	armed      atomic.Int32 // its Callbacks, if it is nested
+	removed    atomics.Bool                   // from the runtime's groupSet, under whose lock it is written
+	limits     atomics.NativePointer[Limits]  // written under the fair queue's lock
+	indebted   atomics.NativeBool             // likewise; see group_withhold.go
+	favoured   atomics.NativePointer[[]*Task] // see inherit.go
+	favourFrom atomics.NativeInt64
+	unyielding atomics.NativeInt32 // tasks within NoYield, in its subtree, if it has a cap
+	armed      atomics.NativeInt32 // its Callbacks, if it is nested
 
 	_      cacheLine
 	global globalQueue
@@ -57,9 +56,9 @@ type Group struct {
 	ration  ration
 	repaid  int64 // running time that was counted as the root group's
 
-	family  family       // under the groupSet's lock
-	blocked atomic.Int32 // its tasks in the detachedSet
-	cpu     atomic.Int64 // CPU time that no lane has counted
+	family  family              // under the groupSet's lock
+	blocked atomics.NativeInt32 // its tasks in the detachedSet
+	cpu     atomics.NativeInt64 // CPU time that no lane has counted
 	duty    duty
 }
 
@@ -102,6 +101,7 @@ func (g *Group) laneOn(p *processor) *lane {
 		}
 	}
 	l := newLane(p, g)
+	atomics.Made(l)
 	for {
 		old := g.lanes.Load()
 		grown := append(slices.Clip(*old), l)

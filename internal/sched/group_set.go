@@ -4,14 +4,13 @@ import (
 	"context"
 	"runtime/pprof"
 	"slices"
-	"sync"
 
 	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // A groupSet is a runtime's groups. Its lock comes before all the spin locks.
 type groupSet struct {
-	mu        sync.Mutex
+	mu        atomics.NativeMutex
 	all       []*Group
 	made      uint32
 	removed   Usage // the totals of groups that are gone
@@ -52,6 +51,7 @@ func (rt *Runtime) newGroup(parent *Group, name string, limits Limits) *Group {
 		parent:  parent,
 		labels:  pprof.WithLabels(context.Background(), pprof.Labels("gmp.group", name)),
 	}
+	atomics.Made(g)
 	g.global.mu.rank = rankGlobalQueue
 	g.lanes.Store(new([]*lane))
 	g.ration.pause.Value = g

@@ -1,6 +1,6 @@
 package sched
 
-import "sync/atomic"
+import "github.com/gmp/gmp/internal/sched/atomics"
 
 // Counting a group's live tasks in one place would cost every spawn a shared write. So
 // whoever waits for the last to end leaves it to the monitor to look, once a tick.
@@ -14,7 +14,7 @@ type idleWatch struct {
 // idleWatches are under the groupSet's lock.
 type idleWatches struct {
 	all map[*idleWatch]struct{}
-	any atomic.Bool
+	any atomics.NativeBool
 }
 
 // WhenIdle calls notify, which must not wait, once g and its descendants have all been

@@ -72,6 +72,7 @@ func (m *machine) clearInterrupt() {
 // newMachine counts a machine that the caller must start. The caller holds rt.mu.
 func (rt *Runtime) newMachine() *machine {
 	m := &machine{id: rt.machinesMade, rt: rt, wake: make(chan *processor, 1)}
+	atomics.Made(m)
 	m.random.Seed(rt.seeds.Uint64(), rt.seeds.Uint64())
 	rt.machines++
 	rt.machinesMade++
@@ -84,6 +85,10 @@ func (rt *Runtime) newMachine() *machine {
 func (m *machine) main(p *processor) {
 	pprof.SetGoroutineLabels(context.Background()) // not those of the task that started it
 	m.base.Adopt(m.rt.kind)
+	if atomics.Counted {
+		baseOf.Set(m)
+		defer baseOf.Set(nil)
+	}
 	for ; p != nil; p = m.sleep() {
 		m.spinning = true
 		m.acquire(p, nil)

@@ -30,7 +30,7 @@ type Runtime struct {
 	director    Director      // nil unless it is a Stepper, or was made by the task of one
 	done        chan struct{} // closed once it has stopped
 	monitorWake chan struct{}
-	heldClock   atomic.Pointer[atomic.Int64] // see HoldClock
+	heldClock   atomics.NativePointer[atomic.Int64] // see HoldClock
 
 	// Seldom written. Anyone reads them, with no lock.
 	allProcs   atomics.Pointer[[]*processor] // under mu; only grows, and is replaced, never changed
@@ -39,9 +39,9 @@ type Runtime struct {
 	poller     atomics.Pointer[Poller]       // once, by the first task to wait for a socket
 	tracer     atomics.Pointer[Tracer]       // with the world stopped
 	closing    atomics.Bool                  // once, by Close
-	grouped    atomic.Bool                   // once, by the first group besides the root
-	preemptive atomic.Bool                   // once, by the first group with Preempt
-	stopStep   atomic.Int32                  // by the monitor
+	grouped    atomics.NativeBool            // once, by the first group besides the root
+	preemptive atomics.NativeBool            // once, by the first group with Preempt
+	stopStep   atomics.NativeInt32           // by the monitor
 
 	// The two counts that say whether to wake a machine; see idle.go. Whoever queues a
 	// task reads them, with no lock.
@@ -71,13 +71,13 @@ type Runtime struct {
 	groups           groupSet
 	ledger           ledger
 	locks            watchedLocks
-	nextRoom         atomic.Int64 // see makeRoom
+	nextRoom         atomics.NativeInt64 // see makeRoom
 	stacks           stackPool
 	timers           timers.Heap[expirer] // those that no processor set
 	yielders         netpoll.Yielders
 	ticketBlocks     atomics.Uint64
 	stalls           atomics.Uint64
-	bases            sync.WaitGroup // the machines' goroutines, for Shutdown to wait on
+	bases            atomics.NativeWaitGroup // the machines' goroutines, for Shutdown to wait on
 	raiseThreadLimit sync.Once
 	directed         directed // has rules of its own
 }
@@ -100,6 +100,7 @@ func newRuntime(cfg Config) *Runtime {
 		monitorWake: make(chan struct{}, 1),
 		seeds:       rand.New(rand.NewPCG(rand.Uint64(), rand.Uint64())),
 	}
+	atomics.Made(rt)
 	if cfg.ThreadPerTask {
 		rt.kind = engine.Thread
 	} else if fast {
@@ -177,6 +178,7 @@ func (rt *Runtime) useProcs(n int) {
 	all := rt.processors()
 	for len(all) < n {
 		p := newProcessor(rt, len(all))
+		atomics.Made(p)
 		if tr := rt.tracer.Load(); tr != nil {
 			p.trace = tr.newBuffer(p.index)
 		}

@@ -71,6 +71,7 @@ func (p *processor) addStack() {
 		rt.keepClearOfThreadLimit(live)
 	}
 	t := &Task{rt: rt}
+	atomics.Made(t)
 	t.stack.Start(rt.kind, t)
 	p.mu.Lock()
 	p.keepStack(t)

@@ -1,4 +1,4 @@
-//go:build !modelcheck
+//go:build !modelcheck && !countwrites
 
 package atomics
 

@@ -1,4 +1,4 @@
-//go:build !race && !purego && !modelcheck
+//go:build !race && !purego && !modelcheck && !countwrites
 
 package atomics
 

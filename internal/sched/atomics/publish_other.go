@@ -1,4 +1,4 @@
-//go:build (!amd64 || race || purego) && !modelcheck
+//go:build (!amd64 || race || purego) && !modelcheck && !countwrites
 
 package atomics
 
