@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"sync/atomic"
+
+	"github.com/gmp/gmp/internal/sched/atomics"
 )
 
 // A runtime that a Stepper's task makes is directed. It has groups, and can be closed, but has
@@ -17,8 +18,8 @@ import (
 // directed is the part of a Runtime that is used only if it has a director.
 type directed struct {
 	stepper *Stepper
-	owner   RuntimeOwner // nil for the Stepper's own, and a default that nobody has asked for
-	expired atomic.Bool  // the run that made it is over
+	owner   RuntimeOwner       // nil for the Stepper's own, and a default that nobody has asked for
+	expired atomics.NativeBool // the run that made it is over
 }
 
 // A RuntimeOwner is what stands for a directed runtime in package gmp. The director calls it.
