@@ -25,16 +25,22 @@ func (t Ticket) ID() uint64           { return uint64(t >> originBits) }
 func (t Ticket) origin() origin       { return origin(t) }
 func (t Ticket) from(o origin) Ticket { return t>>originBits<<originBits | Ticket(o) }
 
-// A ticketSource hands out numbers from a block, so that spawning seldom touches
-// the runtime's counter.
-type ticketSource struct{ last uint64 }
+// A ticketSource hands out numbers from a block, so that spawning seldom touches the
+// runtime's counter. Each block is twice the last: a busy source hardly ever needs
+// another, and a quiet one wastes few numbers.
+type ticketSource struct {
+	last        uint64
+	left, block uint32
+}
 
-const ticketBlock = 1024
+const firstTicketBlock, maxTicketBlock = 1 << 10, 1 << 24
 
 func (r *ticketSource) take(blocks *atomics.Uint64, o origin) Ticket {
-	if r.last%ticketBlock == 0 {
-		r.last = blocks.Add(ticketBlock) - ticketBlock
+	if r.left == 0 {
+		r.block = min(max(2*r.block, firstTicketBlock), maxTicketBlock)
+		r.last, r.left = blocks.Add(uint64(r.block))-uint64(r.block), r.block
 	}
+	r.left--
 	r.last++
 	return Ticket(r.last<<originBits) | Ticket(o)
 }

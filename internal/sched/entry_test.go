@@ -15,18 +15,23 @@ func TestTicketKeepsItsNumberWhenItMoves(t *testing.T) {
 }
 
 func TestTicketsAreUniqueAndSeldomTouchTheRuntime(t *testing.T) {
-	const blocksEach = 3
+	const blocksEach, ticketsEach = 4, (1 + 2 + 4 + 8) * firstTicketBlock
 	f := newFixture(t, 1)
 	var sources [2]ticketSource
 	seen := map[uint64]bool{0: true} // which means no entry
-	for i := range len(sources) * blocksEach * ticketBlock {
+	blocks := 0
+	for i := range len(sources) * ticketsEach {
+		before := f.ticketBlocks.Load()
 		id := sources[i%len(sources)].take(&f.ticketBlocks, 0).ID()
 		if seen[id] {
 			t.Fatalf("number %d is taken", id)
 		}
 		seen[id] = true
+		if f.ticketBlocks.Load() != before {
+			blocks++
+		}
 	}
-	expect(t, "blocks taken", int(f.ticketBlocks.Load()/ticketBlock), len(sources)*blocksEach)
+	expect(t, "blocks taken", blocks, len(sources)*blocksEach)
 }
 
 func TestStampMeasuresAWaitEvenAcrossItsWrap(t *testing.T) {
