@@ -19,11 +19,20 @@ type pollerYield struct {
 	postponed bool // once only, so that each thread gets its turn
 }
 
-// busyProcs counts the processors held in every runtime of the process.
-var busyProcs atomics.Int32
+// busyProcs counts the processors held in every runtime of the process. It and lastYield are
+// padded, since the linker would put them beside variables that every processor reads, such as Overdue.
+var busyProcs struct {
+	_ cacheLine
+	atomics.Int32
+	_ cacheLine
+}
 
 // lastYield is when any of them last began to yield.
-var lastYield atomics.Int64
+var lastYield struct {
+	_ cacheLine
+	atomics.Int64
+	_ cacheLine
+}
 
 // yieldThread returns the time at which it is done. The yield is charged to no group. m is
 // in the scheduler.

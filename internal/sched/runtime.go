@@ -73,7 +73,9 @@ type Runtime struct {
 	locks            watchedLocks
 	nextRoom         atomics.NativeInt64 // see makeRoom
 	stacks           stackPool
-	timers           timers.Heap[expirer] // those that no processor set
+	_                cacheLine
+	timers           timers.Heap[expirer] // those that no processor set; every search reads it
+	_                cacheLine
 	yielders         netpoll.Yielders
 	ticketBlocks     atomics.Uint64
 	stalls           atomics.Uint64
