@@ -13,8 +13,8 @@ import (
 // again from zero. One that has a timer pending, or owes time under its cap, is not idle.
 //
 // The result may be kept: until it is closed, it stands for the key's present group. If g is
-// closed, or Shutdown has begun, Keyed may return g itself, which refuses jobs as
-// the key's group would. It panics on the root group.
+// closed, or Shutdown has begun, Keyed may return g itself, which then takes no more
+// jobs from outside. It panics on the root group.
 func (g *Group) Keyed(key string) *Group {
 	if g.isRoot() {
 		panic("gmp: Keyed on the root group; make a group for the keys with NewGroup")

@@ -8,10 +8,10 @@ import (
 
 // Refusing a job only once the oldest is late would be too slow: at three times capacity, the
 // queue would by then hold three times what can start in time. So a job's wait is also
-// predicted, from the jobs ahead of it and the pace at which they have been starting.
+// predicted, from the jobs ahead of it and the rate at which they have been starting.
 
-// pace is about a group's own jobs, under its lock.
-type pace struct {
+// startRate is about a group's own jobs, under its lock.
+type startRate struct {
 	backlog   int   // accepted, and not started
 	interval  int64 // for which each has lately been first in line
 	lastStart int64
@@ -45,7 +45,7 @@ func (g *Group) noteStart(j *jobState, now int64) {
 	for a := range g.lineage {
 		a.jobs.delays.Add(now-j.acceptedAt, 1)
 	}
-	p := &g.jobs.pace
+	p := &g.jobs.startRate
 	took := min(now-max(p.lastStart, j.acceptedAt), int64(g.maxQueueDelay())) // one stall says little
 	p.interval += (took - p.interval) / paceMemory
 	p.lastStart = now

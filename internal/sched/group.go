@@ -3,7 +3,6 @@ package sched
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 
 	"github.com/gmp/gmp/internal/sched/atomics"
 )
@@ -57,9 +56,9 @@ type Group struct {
 	ration  ration
 	repaid  int64 // running time that was counted as the root group's
 
-	family  family        // under the groupSet's lock
-	blocked atomics.Int32 // its tasks in the detachedSet
-	cpu     atomic.Int64  // CPU time that no lane has counted
+	family  family              // under the groupSet's lock
+	blocked atomics.Int32       // its tasks in the detachedSet
+	cpu     atomics.NativeInt64 // CPU time that no lane has counted
 	duty    duty
 }
 
@@ -102,6 +101,7 @@ func (g *Group) laneOn(p *processor) *lane {
 		}
 	}
 	l := newLane(p, g)
+	atomics.Made(l)
 	for {
 		old := g.lanes.Load()
 		grown := append(slices.Clip(*old), l)

@@ -21,7 +21,7 @@ type share struct {
 	lent     int // a greater weight, while it holds a lock; see inherit.go
 	servers  int // processors and loose tasks, in its whole subtree
 	loose    int
-	seat     seat
+	state    shareState
 	heap     *shareHeap // that it is waiting in
 	place    int        // its index there
 
@@ -31,13 +31,13 @@ type share struct {
 	grievance
 }
 
-// A seat is which of a level's lists a share is in.
-type seat uint8
+// A shareState is which of a level's lists a share is in.
+type shareState uint8
 
 const (
-	unseated seat = iota // it has no work, and costs nothing; or it is paused
-	served               // it has servers
-	waiting              // it has work, and none
+	dormant shareState = iota // it has no work, and costs nothing; or it is paused
+	served                    // it has servers
+	waiting                   // it has work, and none
 )
 
 func (s *share) isOwn() bool { return s == &s.level.own }
@@ -54,10 +54,10 @@ func (g *Group) path(yield func(*share) bool) {
 	}
 }
 
-func (s *share) moveTo(to seat) {
+func (s *share) moveTo(to shareState) {
 	lv := s.level
-	switch s.seat {
-	case unseated:
+	switch s.state {
+	case dormant:
 		s.arrive()
 		s.clamp()
 	case served:
@@ -66,7 +66,7 @@ func (s *share) moveTo(to seat) {
 	case waiting:
 		s.heap.remove(s.place)
 	}
-	switch s.seat = to; to {
+	switch s.state = to; to {
 	case served:
 		lv.served = append(lv.served, s)
 	case waiting:
@@ -83,7 +83,7 @@ func (s *share) clamp() {
 }
 
 func (s *share) setVirtualTime(v float64) {
-	if s.vtime = v; s.seat == waiting {
+	if s.vtime = v; s.state == waiting {
 		s.heap.settle(s.place, rankedShare{v, s})
 	}
 }

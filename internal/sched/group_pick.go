@@ -103,7 +103,7 @@ func (c *choice) within(s *share) *Group {
 			return found
 		}
 	}
-	if c.paced(g) || !c.seesWork(g) {
+	if c.tooSoon(g) || !c.seesWork(g) {
 		return nil
 	}
 	return g
@@ -111,7 +111,7 @@ func (c *choice) within(s *share) *Group {
 
 func (c *choice) seesWork(g *Group) bool {
 	switch {
-	case g.share.seat == waiting: // so nobody has taken any since it was listed
+	case g.share.state == waiting: // so nobody has taken any since it was listed
 		return g.listed.Load()
 	case c.certain:
 		return g.hasWork()

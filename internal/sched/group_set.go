@@ -51,6 +51,7 @@ func (rt *Runtime) newGroup(parent *Group, name string, limits Limits) *Group {
 		parent:  parent,
 		labels:  pprof.WithLabels(context.Background(), pprof.Labels("gmp.group", name)),
 	}
+	atomics.Made(g)
 	g.global.mu.rank = rankGlobalQueue
 	g.lanes.Store(new([]*lane))
 	g.ration.pause.Value = g

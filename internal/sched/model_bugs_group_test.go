@@ -11,7 +11,7 @@ var groupBugs = []bug{
 		"NestedSubmitAgainstSleep/to_the_same_child", "task new never ran",
 	}, {
 		"a parent does not wait for its child's sake", "group_fair.go",
-		"a.inner != nil && a.inner.waiting.len() > 0", "a.inner != nil && a.inner.waiting.len() > 0 && (!BUG || s.seat != served)",
+		"a.inner != nil && a.inner.waiting.len() > 0", "a.inner != nil && a.inner.waiting.len() > 0 && (!BUG || s.state != served)",
 		"NestedSubmitAgainstSleep/to_a_sibling", "task new never ran",
 	}, {
 		"a parent stays at its limit when its child's server leaves", "group_fair.go",
@@ -34,7 +34,7 @@ var groupBugs = []bug{
 		"	rt.detached.remove(m)\n", "	if BUG { defer rt.detached.remove(m) } else { rt.detached.remove(m) }\n",
 		"Preemption/as_it_ends,_on_a_crowded_core", "task queued never ran",
 	}, {
-		"tasks that may overrun are not paced", "group_loose.go",
+		"tasks that may overrun are not spaced out", "group_loose.go",
 		"return c.crowded && g.lengthy", "return !BUG && c.crowded && g.lengthy",
 		"Preemption/as_it_returns,_on_a_crowded_core", "two tasks are in a place for one",
 	}, {

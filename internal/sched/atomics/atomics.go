@@ -1,4 +1,4 @@
-//go:build !modelcheck
+//go:build !modelcheck && !countwrites
 
 package atomics
 
@@ -6,9 +6,6 @@ import (
 	"sync"
 	"sync/atomic"
 )
-
-// Modelled reports whether this is the model checker's build.
-const Modelled = false
 
 // A Mutex is for what may be held too long for a SpinLock.
 type Mutex = sync.Mutex

@@ -94,8 +94,6 @@ func TrySend[T any](c chan T, v T) { modelcheck.TrySend(c, v) }
 func Receive[T any](c chan T) T    { return modelcheck.Receive(c) }
 func Choose(n int) int             { return modelcheck.Choose(n) }
 
-const Modelled = true
-
 func Select(cases []reflect.SelectCase) (int, reflect.Value, bool) { return modelcheck.Select(cases) }
 
 func SendOrReceive[T, U any](to chan T, v T, from chan U) bool {
