@@ -42,7 +42,6 @@ var mayImport = map[area][]area{
 
 	"internal/sim":          {"internal/sim/explore", "internal/observe/trace", "internal/sched"},
 	"internal/observe/dump": {"internal/sched"},
-	"internal/unwind":       nil,
 	"internal/wait":         {"internal/sched"},
 	"internal/socket":       {"internal/netpoll", "internal/sched"},
 	"internal/sched":        {"internal/netpoll", "internal/observe/trace", "internal/sched/atomics"},
