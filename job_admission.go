@@ -27,7 +27,7 @@ type admission struct {
 	spareStarters            int
 	starter                  func()
 	places
-	pace
+	startRate
 
 	// These count the descendants' jobs too.
 	queued, placed, unstarted int

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp"
-	"github.com/gmp/gmp/internal/socket"
+	"github.com/gmp/gmp/internal/socket/blocking"
 )
 
 // handedOff leaves the waiting to package net, and hands off the processor first.
@@ -15,7 +15,7 @@ var handedOff = method{
 		if err := c.SetDeadline(time.Time{}); err != nil {
 			return nil, errors.Unwrap(err)
 		}
-		return handoffConn{socket.Blocking{Stream: c}}, nil
+		return handoffConn{blocking.Conn{Stream: c}}, nil
 	},
 	listener: func(l listener, _ string) (listener, error) {
 		if err := l.SetDeadline(time.Time{}); err != nil {
@@ -25,7 +25,7 @@ var handedOff = method{
 	},
 }
 
-type handoffConn struct{ socket.Blocking }
+type handoffConn struct{ blocking.Conn }
 
 func (handoffConn) adopted() {}
 
@@ -38,5 +38,5 @@ func (l handoffListener) Accept() (c net.Conn, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return handoffConn{socket.Blocking{Stream: c.(Conn)}}, nil
+	return handoffConn{blocking.Conn{Stream: c.(Conn)}}, nil
 }

@@ -117,14 +117,14 @@ func (g *Group) Stats() GroupStats {
 	return members.sum()
 }
 
-// A membership is a subtree at one instant. Summing thousands takes too long to hold the lock for.
-type membership struct {
+// A subtree is the lanes and totals under a group, at one instant. Summing thousands takes too long to hold the lock for.
+type subtree struct {
 	live     []*Group
 	departed GroupStats
 }
 
 // members needs the groupSet's lock.
-func (g *Group) members() (m membership) {
+func (g *Group) members() (m subtree) {
 	for member := range g.subtree {
 		m.live = append(m.live, member)
 		if departed := member.family.departed; departed != nil {
@@ -134,7 +134,7 @@ func (g *Group) members() (m membership) {
 	return m
 }
 
-func (m membership) sum() GroupStats {
+func (m subtree) sum() GroupStats {
 	for _, g := range m.live {
 		m.departed.add(g.ownStats())
 	}

@@ -10,12 +10,12 @@ import "github.com/gmp/gmp/internal/sched/atomics"
 // A group that is not listed has no queued task of its own. The root group is always listed,
 // and since it has no limits its servers are not counted.
 type fairQueue struct {
-	mu         sharedLock
-	top        level
-	waiting    int   // shares, in all levels
-	pacedUntil int64 // see group_loose.go
+	mu          sharedLock
+	top         level
+	waiting     int   // shares, in all levels
+	spacedUntil int64 // see group_loose.go
 
-	active  atomics.Int32 // the shares that are seated in the top level
+	active  atomics.Int32 // the shares that are not dormant in the top level
 	backlog atomics.Word  // waiting
 	loose   atomics.Word  // tasks, in all groups
 }
@@ -68,7 +68,7 @@ func (f *fairQueue) list(g *Group) {
 	defer f.unlock()
 	if !g.listed.Load() && g.hasWork() {
 		g.listed.Store(true)
-		f.reseat(g)
+		f.refile(g)
 	}
 }
 
@@ -81,17 +81,17 @@ func (g *Group) relist() {
 	}
 }
 
-// reseat follows any change that may move g, and so its ancestors, between lists.
-func (f *fairQueue) reseat(g *Group) {
+// refile follows any change that may move g, and so its ancestors, between lists.
+func (f *fairQueue) refile(g *Group) {
 	for a := range g.lineage {
-		s, to := &a.share, unseated
+		s, to := &a.share, dormant
 		switch {
 		case s.servers > 0:
 			to = served
 		case !a.paused() && (a.listed.Load() || a.inner != nil && a.inner.waiting.len() > 0):
 			to = waiting
 		}
-		if to != s.seat {
+		if to != s.state {
 			f.waiting -= s.level.waiting.len()
 			s.moveTo(to)
 			f.waiting += s.level.waiting.len()
@@ -139,7 +139,7 @@ func (f *fairQueue) addServer(g *Group) {
 	for s := range g.path {
 		s.servers++
 	}
-	f.reseat(g)
+	f.refile(g)
 }
 
 func (f *fairQueue) removeServer(g *Group) {
@@ -149,7 +149,7 @@ func (f *fairQueue) removeServer(g *Group) {
 			s.group.relist()
 		}
 	}
-	f.reseat(g)
+	f.refile(g)
 }
 
 // renew charges g and reports whether the caller should go on serving it.
@@ -205,7 +205,7 @@ func (f *fairQueue) bill(g *Group, cpu, now int64, how spending) {
 	f.mu.Lock()
 	defer f.unlock()
 	f.charge(g, cpu, now, how)
-	f.reseat(g)
+	f.refile(g)
 }
 
 // chargeIdle counts against g's share, and not its caps, time for which it has kept a processor

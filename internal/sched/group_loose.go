@@ -57,8 +57,8 @@ func (rt *Runtime) servesRoot() bool {
 	return false
 }
 
-func (c *choice) paced(g *Group) bool {
-	return c.crowded && g.lengthy && c.rt.now() < c.rt.fair.pacedUntil
+func (c *choice) tooSoon(g *Group) bool {
+	return c.crowded && g.lengthy && c.rt.now() < c.rt.fair.spacedUntil
 }
 
 // loosen counts a task of g as loose.
@@ -67,7 +67,7 @@ func (f *fairQueue) loosen(g *Group, now int64) {
 	defer f.unlock()
 	loose, procs := f.loose.Load()+1, g.rt.procs.Load()
 	f.loose.Publish(loose)
-	f.pacedUntil = now + loosePace*int64(max(loose, procs))/int64(procs)
+	f.spacedUntil = now + looseSpacing*int64(max(loose, procs))/int64(procs)
 	g.lengthy = true
 	for s := range g.path {
 		s.loose++

@@ -63,7 +63,7 @@ func TestTasksThatMayOverrunStartSomeTimeApart(t *testing.T) {
 	g := f.backloggedGroup(preempting)
 	f.overrunning(g, timeSlice)
 	f.retakeOverrun(f.now())
-	f.pass(loosePace - 1)
+	f.pass(looseSpacing - 1)
 	expect(t, "the next may start early", f.hasWork(), false)
 	f.pass(1)
 	expect(t, "the next may start on time", f.hasWork(), true)

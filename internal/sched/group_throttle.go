@@ -85,7 +85,7 @@ func (g *Group) timeToRepay() int64 {
 	return int64(min(-g.ration.allowance/g.limits.Load().rate()+float64(minPause), float64(maxPause)))
 }
 
-// pauseFor must be followed by reseat, unless g is being served.
+// pauseFor must be followed by refile, unless g is being served.
 func (g *Group) pauseFor(length, now int64) {
 	if r := &g.ration; !g.paused() {
 		r.pausedAt = now
@@ -106,7 +106,7 @@ func (g *Group) resume(now int64) {
 	r.pausedAt = 0
 	g.earn(now, 0)
 	g.reviewDebt(now)
-	f.reseat(g)
+	f.refile(g)
 }
 
 // repay counts against g's caps the time that its task ran in the root group. The
@@ -152,7 +152,7 @@ func (f *fairQueue) takeDeposit(g *Group, now int64) (deposit int64) {
 		deposit = firstDeposit
 	}
 	f.charge(g, deposit, now, withoutProcessor)
-	f.reseat(g)
+	f.refile(g)
 	return deposit
 }
 
@@ -161,7 +161,7 @@ func (f *fairQueue) returnDeposit(g *Group, deposit, used, now int64) {
 	f.mu.Lock()
 	defer f.unlock()
 	f.charge(g, min(used-deposit, 0), now, withoutProcessor)
-	f.reseat(g)
+	f.refile(g)
 	if capped := g.nearestCap(); capped != nil {
 		r := &capped.ration
 		if r.deposit == 0 {

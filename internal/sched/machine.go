@@ -74,6 +74,7 @@ func (m *machine) clearInterrupt() {
 // newMachine counts a machine that the caller must start. The caller holds rt.mu.
 func (rt *Runtime) newMachine() *machine {
 	m := &machine{id: rt.machinesMade, rt: rt, wake: make(chan *processor, 1)}
+	atomics.Made(m)
 	m.random.Seed(rt.seeds.Uint64(), rt.seeds.Uint64())
 	rt.machines++
 	rt.machinesMade++
@@ -86,6 +87,10 @@ func (rt *Runtime) newMachine() *machine {
 func (m *machine) main(p *processor) {
 	pprof.SetGoroutineLabels(context.Background()) // not those of the task that started it
 	m.base.Adopt(m.rt.kind)
+	if atomics.Counted {
+		baseOf.Set(m)
+		defer baseOf.Set(nil)
+	}
 	for ; p != nil; p = m.sleep() {
 		m.spinning = true
 		m.acquire(p, nil)
@@ -163,6 +168,9 @@ func (m *machine) run(e entry) {
 		case e.task.pinned.Load() != 0:
 			m.lendProcessor(e)
 			return
+		case e.task.Outcome() == arbitrated: // it has yet to leave Go's select, and is likely queued for this very thread
+			atomics.Yield()
+			backoff.Wait()
 		default: // the task was readied as it parked, and has not switched away yet; or a retirement is moving it
 			backoff.Wait()
 		}

@@ -153,9 +153,9 @@ const (
 	// depositMemory tasks; see takeDeposit. Guessed.
 	firstDeposit  = millisecond
 	depositMemory = 8
-	// loosePace is the CPU time that each loose task is left to have before another that may
+	// looseSpacing is the CPU time that each loose task is left to have before another that may
 	// overrun is started. Borrowed: the longest that Go lets a goroutine run.
-	loosePace = 20 * millisecond
+	looseSpacing = 20 * millisecond
 	// inheritanceShare is how much longer than one look at the locks took the monitor waits
 	// before the next. Guessed.
 	inheritanceShare = 20

@@ -74,6 +74,6 @@ func (t *Task) CanHandOff() bool {
 	return t != nil && t.rt.director == nil && t.rt.cfg.Handoff && t.m.p.running == t
 }
 
-// HandOff is for t, the caller, when it is about to wait in Go's own way. Its next scheduling point
-// gets it another processor.
-func (t *Task) HandOff() bool { return t.rt.handOff(t.m.p, t, free, trace.Announced) }
+// TryHandOff is for t, the caller, when it is about to wait in Go's own way. If it succeeds, t's next
+// scheduling point gets it another processor.
+func (t *Task) TryHandOff() bool { return t.rt.handOff(t.m.p, t, free, trace.Announced) }

@@ -29,6 +29,7 @@ var swaps = map[string][]struct {
 	"testing": {{explored, "AllocsPerRun InternalTest RunTests T"}},
 	"time":    {{scheduled, "After AfterFunc NewTicker NewTimer Sleep Tick Ticker Timer"}, {seeded, "Now Since Until"}},
 
+	modulePath:         {{scheduled, "Recv Send"}},
 	"math/rand":        {{seeded, "Read Seed"}},
 	"math/rand/v2":     {{seeded, "N"}},
 	"os/signal":        {{scheduled, "Notify Stop"}},
@@ -37,15 +38,13 @@ var swaps = map[string][]struct {
 }
 
 // uncontrolled lists, by package, patterns for the functions and methods that reach
-// outside the process or start goroutines of their own. A run that calls one gives up
-// virtual time.
+// outside the process. A run that calls one gives up virtual time.
 var uncontrolled = map[string]string{
 	"crypto/tls":        "Dial* Listen",
-	"database/sql":      "Open*",
-	"net":               "Dial* Listen* Lookup* Pipe",
-	"net/http":          "Do Get Head ListenAndServe* Post PostForm Serve ServeTLS TimeoutHandler",
+	"net":               "Dial* Listen* Lookup*",
+	"net/http":          "Do Get Head ListenAndServe* Post PostForm",
 	"net/http/httptest": "NewServer NewTLSServer NewUnstartedServer",
-	"net/rpc":           "Dial* NewClient*",
+	"net/rpc":           "Dial*",
 	"os":                "Pipe StartProcess",
 	"os/exec":           "CombinedOutput Output Run Start",
 	"os/signal":         "NotifyContext",

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/gmpnet"
-	"github.com/gmp/gmp/internal/socket"
+	"github.com/gmp/gmp/internal/socket/blocking"
 	"github.com/gmp/gmp/internal/verify/rig"
 )
 
@@ -61,7 +61,7 @@ func handedOffPair(t *testing.T, network string) (dialed, accepted net.Conn) {
 	l, err := nettest.NewLocalListener(network)
 	rig.Check(t, err)
 	dialed, accepted = connect(t, net.Dial, l)
-	return socket.Blocking{Stream: dialed.(socket.Stream)}, socket.Blocking{Stream: accepted.(socket.Stream)}
+	return blocking.Conn{Stream: dialed.(blocking.Stream)}, blocking.Conn{Stream: accepted.(blocking.Stream)}
 }
 
 // connect closes l after its one connection.

@@ -4,6 +4,8 @@
 // line alike. Neither goes through an adapter, whose cost would pull every ratio
 // towards one. Both return a checksum, and a third function works out what that
 // must be with no concurrency at all.
+//
+// Package parallel is measured on a [Contest] instead, whose peers vary.
 package workload
 
 import (
@@ -25,6 +27,8 @@ type Workload struct {
 	Describe func(n int) string
 	// Demand says what the program needs of a scheduler at size n.
 	Demand func(n int) Demand
+	// Operations is the unit of its work.
+	Operations Operations
 	// Want computes the right answer, sequentially.
 	Want func(n int) uint64
 
@@ -47,12 +51,20 @@ type Demand struct {
 	Nested bool
 }
 
+// Operations are what a count is divided by, to compare one size with another.
+type Operations struct {
+	// Name is that of one operation.
+	Name string
+	// Count returns how many there are at size n.
+	Count func(n int) int
+}
+
 // All returns every workload, in the order of the reports.
 func All() []Workload {
 	return []Workload{
 		pingpong, sieve, spawn, skynet, forkjoin, blocking,
 		submit(1), submit(8), pipeline, manyToMany, fourWaySelect, mutex,
-		timerReset, sleepers, coarse, stages, affinity, pairs,
+		timerReset, sleepers, coarse, stages, affinity, pairs, nativeQuit, nativeFeed,
 	}
 }
 
@@ -115,4 +127,9 @@ func describe(format string) func(int) string {
 // fixedTasks returns the Demand of a program whose size does not change its number of tasks.
 func fixedTasks(count int) func(int) Demand {
 	return func(int) Demand { return Demand{LiveTasks: count} }
+}
+
+// each returns the Operations of a program that makes perSize of them for each unit of its size.
+func each(name string, perSize int) Operations {
+	return Operations{name, func(n int) int { return n * perSize }}
 }

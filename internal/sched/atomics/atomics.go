@@ -1,8 +1,14 @@
-//go:build !modelcheck
+//go:build !modelcheck && !countwrites
 
 package atomics
 
-import "sync/atomic"
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// A Mutex is for what may be held too long for a SpinLock.
+type Mutex = sync.Mutex
 
 // The sequentially consistent types are those of sync/atomic.
 type (

@@ -3,10 +3,14 @@
 package atomics
 
 import (
+	"reflect"
 	"sync/atomic"
+	"time"
 
 	"github.com/gmp/gmp/internal/verify/modelcheck"
 )
+
+const Modelled = true
 
 // These are the twins of what the other files declare. SpinLock needs none.
 type (
@@ -74,6 +78,14 @@ func (x *Pointer[T]) CompareAndSwap(old, new *T) bool {
 	return x.p.CompareAndSwap(old, new)
 }
 
+// A Mutex differs from a SpinLock in that Unlock is a fence.
+type Mutex struct{ lock SpinLock }
+
+func (m *Mutex) Lock()   { m.lock.Lock() }
+func (m *Mutex) Unlock() { m.lock.held.n.Store(0) }
+
+func ReceiveWithin(c chan struct{}, d time.Duration, _ *time.Timer) { modelcheck.ReceiveWithin(c, d) }
+
 func Pause(int)                    { modelcheck.Pause() }
 func Yield()                       { modelcheck.Pause() }
 func Go(f func())                  { modelcheck.Go(f) }
@@ -81,3 +93,13 @@ func Send[T any](c chan T, v T)    { modelcheck.Send(c, v) }
 func TrySend[T any](c chan T, v T) { modelcheck.TrySend(c, v) }
 func Receive[T any](c chan T) T    { return modelcheck.Receive(c) }
 func Choose(n int) int             { return modelcheck.Choose(n) }
+
+func Select(cases []reflect.SelectCase) (int, reflect.Value, bool) { return modelcheck.Select(cases) }
+
+func SendOrReceive[T, U any](to chan T, v T, from chan U) bool {
+	chosen, _, _ := Select([]reflect.SelectCase{
+		{Dir: reflect.SelectSend, Chan: reflect.ValueOf(to), Send: reflect.ValueOf(v)},
+		{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(from)},
+	})
+	return chosen == 0
+}

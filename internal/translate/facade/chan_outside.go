@@ -40,10 +40,15 @@ type outsideWatch struct {
 	stop            func() bool // of a stage's watch
 }
 
-func (w *outsideWatch) end() {
+func (w *outsideWatch) unwatch() {
 	if w.stop != nil {
 		w.stop()
+		w.stop = nil
 	}
+}
+
+func (w *outsideWatch) end() {
+	w.unwatch()
 	*w = outsideWatch{}
 }
 

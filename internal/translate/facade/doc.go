@@ -26,7 +26,7 @@
 //
 // # The standard library
 //
-// A file is named for the package that it stands for: context.go, io.go, iter.go, log.go,
+// A file is named for the package that it stands for: context.go, gmp.go, io.go, iter.go, log.go,
 // maps.go, math_rand.go, os.go, os_signal.go, reflect.go, runtime.go, sync.go,
 // sync_atomic.go, testing.go, testing_synctest.go and time.go. These are parts of two:
 //

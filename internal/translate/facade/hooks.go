@@ -6,6 +6,7 @@ import (
 	_ "unsafe" // for linkname
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/wait"
 )
 
 // Native packages cannot import this one, so they declare variables of the same link names.
@@ -30,6 +31,7 @@ func installHooks() bool {
 		nativeSet[pkg] = true
 	}
 	giveWayHook, blockHook, unblockHook = giveWay, block, unblock
+	wait.Adopt = adopt
 	sched.WholeProgram(&due, keepPulse)
 	return true
 }
@@ -44,7 +46,7 @@ func giveWay() {
 // block comes before a native wait. If it hands off the caller's processor, unblock must follow.
 func block() (handedOff bool) {
 	t := sched.Current()
-	return t.CanHandOff() && !calledByScheduler() && t.HandOff()
+	return t.CanHandOff() && !calledByScheduler() && t.TryHandOff()
 }
 
 func unblock() { sched.Enter(sched.OpBlock, nil) }

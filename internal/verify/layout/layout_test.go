@@ -24,11 +24,11 @@ type area string
 // mayImport has every area, and the others that its code may import. Tests may import anything.
 var mayImport = map[area][]area{
 	"cmd":      {".", "internal/bench", "internal/verify", "internal/translate", "internal/sim", "internal/observe", "internal/observe/trace", "internal/sched"},
-	"examples": {".", "gmpnet", "gmphttp"},
+	"examples": {".", "gmpnet", "gmphttp", "parallel"},
 	"bench":    {".", "gmpnet", "internal/bench"},
 
 	"internal/verify":    {".", "gmpnet", "internal/bench", "internal/observe/trace", "internal/sched"},
-	"internal/bench":     {".", "gmpnet", "gmphttp", "internal/observe/trace", "internal/sched"},
+	"internal/bench":     {".", "gmpnet", "gmphttp", "parallel", "internal/observe/trace", "internal/sched"},
 	"internal/translate": {".", "internal", "internal/shipped", "internal/sim", "internal/sim/explore", "internal/wait", "internal/sched"},
 	"internal/observe":   {".", "internal/observe/trace", "internal/sched"},
 
@@ -42,7 +42,6 @@ var mayImport = map[area][]area{
 
 	"internal/sim":          {"internal/sim/explore", "internal/observe/trace", "internal/sched"},
 	"internal/observe/dump": {"internal/sched"},
-	"internal/unwind":       nil,
 	"internal/wait":         {"internal/sched"},
 	"internal/socket":       {"internal/netpoll", "internal/sched"},
 	"internal/sched":        {"internal/netpoll", "internal/observe/trace", "internal/sched/atomics"},
@@ -53,6 +52,7 @@ var mayImport = map[area][]area{
 	"internal/sim/explore":       nil,
 	"internal/observe/trace":     nil,
 	"internal/shipped":           nil,
+	"internal/unwind":            nil,
 	"internal":                   nil,
 }
 
@@ -127,7 +127,7 @@ func TestImportsPointOneWay(t *testing.T) {
 }
 
 func TestLibraryImportsOnlyTheStandardLibrary(t *testing.T) {
-	library := []area{".", "gmphttp", "gmpnet", "gmptest"}
+	library := []area{".", "gmphttp", "gmpnet", "gmptest", "parallel"}
 	for i := 0; i < len(library); i++ {
 		for _, to := range mayImport[library[i]] {
 			if !slices.Contains(library, to) {

@@ -22,11 +22,13 @@ type run struct {
 	threads       []*thread // by ID
 	ready         []*thread // outside the race, first come first served
 	blocked       []*thread
+	selectors     []*selector
 	live          int
 	operations    int
 	numbered      int // variables; see contention
 	buffer        []store
 	onPause       func()
+	clock         func() int64
 
 	done      chan struct{}
 	outcome   string
