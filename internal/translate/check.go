@@ -36,7 +36,10 @@ func (c *checked) survey(files []sourceFile) {
 		c.linksNames = c.linksNames || !c.standard && !isGenerated(c.fset.File(f.syntax.FileStart).Name()) && pullsFromRuntime.Match(f.text)
 	}
 	c.recursive = findRecursion(files)
-	c.hooks = c.bindHooks(files)
+	var missing error
+	if c.hooks, missing = bindHooks(c.path, files); missing != nil {
+		fmt.Fprintln(os.Stderr, "gmp:", missing)
+	}
 }
 
 func (c *checked) check(files []sourceFile, in *imports, language string) (first error) {

@@ -3,8 +3,8 @@ package translate
 import (
 	"fmt"
 	"go/ast"
+	"go/build"
 	"go/types"
-	"os"
 	"slices"
 	"strings"
 )
@@ -18,8 +18,8 @@ type hook struct {
 	variable      string // likewise
 }
 
-// hookTable is all that is assumed of the standard library's insides. A function with no signature here blocks,
-// so the task's processor is handed off before it is called.
+// hookTable has the functions that are assumed of the standard library. One with no signature here blocks,
+// so the task's processor is handed off before it runs.
 var hookTable = []hook{
 	{pkg: "internal/sync", function: "runtime_SemacquireMutex"},
 	{pkg: "sync", function: "runtime_SemacquireRWMutex"},
@@ -34,16 +34,28 @@ var hookTable = []hook{
 	{"internal/poll", "runtime_pollWait", "func(uintptr, int) int", "pollWait"},
 	{"internal/poll", "runtime_pollSetDeadline", "func(uintptr, int64, int)", "pollSetDeadline"},
 	{"internal/poll", "runtime_pollUnblock", "func(uintptr)", "pollUnblock"},
+
+	// The system calls that are made in order to wait. The monitor notices any other that lasts.
+	{pkg: "internal/syscall/unix", function: "Waitid"},
+	{pkg: "syscall", function: "Fdatasync"},
+	{pkg: "syscall", function: "Flock"},
+	{pkg: "syscall", function: "Fsync"},
+	{pkg: "syscall", function: "Nanosleep"},
+	{pkg: "syscall", function: "wait4"},
 }
 
 func hooksIn(pkg string) []hook {
+	if strings.Contains(pkg, "syscall") && build.Default.GOOS != "linux" {
+		return nil
+	}
 	return slices.DeleteFunc(slices.Clone(hookTable), func(h hook) bool { return h.pkg != pkg })
 }
 
 // A boundHook is one whose function has been found.
 type boundHook struct {
 	hook
-	params, results []string // their types
+	params, results []string       // their types
+	body            *ast.BlockStmt // if it blocks and has one, which is then edited in place of its callers
 }
 
 func typesOf(fields *ast.FieldList) (all []string) {
@@ -67,42 +79,53 @@ func (h *boundHook) found() string {
 }
 
 // bindHooks returns all of the package's hooks or, if one is not as the table says, none.
-func (c *checked) bindHooks(files []sourceFile) (bound []boundHook) {
-	declared := map[string]*ast.FuncType{}
+func bindHooks(pkg string, files []sourceFile) (bound []boundHook, err error) {
+	declared := map[string]*ast.FuncDecl{}
 	for _, f := range files {
 		for _, decl := range f.syntax.Decls {
 			if fn, ok := decl.(*ast.FuncDecl); ok && fn.Recv == nil {
-				declared[fn.Name.Name] = fn.Type
+				declared[fn.Name.Name] = fn
 			}
 		}
 	}
-	for _, h := range hooksIn(c.path) {
-		b, fn := boundHook{hook: h}, declared[h.function]
-		if fn != nil {
-			b.params, b.results = typesOf(fn.Params), typesOf(fn.Results)
-		}
-		if fn == nil || h.signature != "" && b.found() != h.signature || strings.Contains(b.found(), ".") {
-			fmt.Fprintf(os.Stderr, "gmp: this Go has no %s.%s of the kind expected, so %[1]s is left as it is, and its waits are noticed late\n", h.pkg, h.function)
-			return nil
+	for _, h := range hooksIn(pkg) {
+		b := boundHook{hook: h}
+		if !b.bind(declared[h.function]) {
+			return nil, fmt.Errorf("this Go has no %s.%s of the kind expected, so %[1]s is left as it is, and its waits are noticed late", h.pkg, h.function)
 		}
 		bound = append(bound, b)
 	}
-	return bound
+	return bound, nil
+}
+
+func (h *boundHook) bind(fn *ast.FuncDecl) (fits bool) {
+	if fn == nil || forbidsChecks(fn) && fn.Body != nil {
+		return false
+	}
+	h.params, h.results = typesOf(fn.Type.Params), typesOf(fn.Type.Results)
+	if h.signature != "" {
+		return h.found() == h.signature
+	}
+	h.body = fn.Body
+	return h.body != nil || !strings.Contains(h.found(), ".") // a wrapper's file imports nothing
 }
 
 const (
 	supportPrefix = "_gmp_"
 	checkCall     = supportPrefix + "check(" + supportPrefix + "giveWay);"
+	handOff       = "if " + supportPrefix + "block != nil && " + supportPrefix + "block() { defer " + supportPrefix + "unblock() }"
 )
 
-// hookCall sends a call of a hooked function through its wrapper.
-func (r *rewriter) hookCall(n ast.Node) {
-	call, _ := n.(*ast.CallExpr)
-	if call == nil {
-		return
-	}
-	if id, ok := call.Fun.(*ast.Ident); ok && slices.ContainsFunc(r.hooks, func(h boundHook) bool { return h.function == id.Name }) {
-		r.replaceNode(id, text("%s", supportPrefix+id.Name))
+// hook edits n if it is the body of a hooked function, or a call of one that has a wrapper.
+func (r *rewriter) hook(n ast.Node) {
+	for _, h := range r.hooks {
+		if h.body != nil && n == h.body {
+			r.prepend(h.body, text("%s;", handOff))
+		} else if call, ok := n.(*ast.CallExpr); ok && h.body == nil {
+			if id, ok := call.Fun.(*ast.Ident); ok && id.Name == h.function {
+				r.replaceNode(id, text("%s", supportPrefix+id.Name))
+			}
+		}
 	}
 }
 
@@ -132,7 +155,9 @@ func (c *checked) support(name string) []byte {
 		if h.variable != "" {
 			variable(h.variable, "func("+strings.Join(append([]string{h.signature}, h.params...), ", ")+") "+h.resultList())
 		}
-		s.WriteString(h.wrapper())
+		if h.body == nil {
+			s.WriteString(h.wrapper())
+		}
 	}
 	return []byte(s.String())
 }
@@ -151,7 +176,7 @@ func (h *boundHook) wrapper() string {
 		}
 		return statement + "; return"
 	}
-	before := fmt.Sprintf("if %[1]sblock != nil && %[1]sblock() { defer %[1]sunblock() }", supportPrefix)
+	before := handOff
 	if h.variable != "" {
 		before = fmt.Sprintf("if %s != nil { %s }", supportPrefix+h.variable, call(supportPrefix+h.variable, h.function))
 	}

@@ -62,7 +62,7 @@ func rewrite(pkg *checked, syntax *ast.File, source []byte) ([]byte, error) {
 		}
 		for n := range ast.Preorder(decl) {
 			r.addCheck(n)
-			r.hookCall(n)
+			r.hook(n)
 			if f, ok := n.(*ast.FuncDecl); ok {
 				r.plainTest(f)
 			}

@@ -42,13 +42,17 @@ var swaps = map[string][]struct {
 var uncontrolled = map[string]string{
 	"crypto/tls":        "Dial* Listen",
 	"net":               "Dial* Listen* Lookup*",
-	"net/http":          "Do Get Head ListenAndServe* Post PostForm",
+	"net/http":          "ListenAndServe*",
 	"net/http/httptest": "NewServer NewTLSServer NewUnstartedServer",
 	"net/rpc":           "Dial*",
 	"os":                "Pipe StartProcess",
 	"os/exec":           "CombinedOutput Output Run Start",
 	"os/signal":         "NotifyContext",
 }
+
+// mayDial are those of net/http that do so unless their transport is in memory. The opening
+// of a socket tells a test, but a program must know beforehand.
+var mayDial = map[string]string{"net/http": "Do Get Head Post PostForm"}
 
 func (p *plan) isSwapped(o types.Object) bool {
 	for _, group := range swaps[o.Pkg().Path()] {
@@ -89,8 +93,11 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 		swap("Random" + strings.ToUpper(strings.TrimPrefix(path.Base(from), "rand")) + "." + o.Name())
 	case r.Mode != scheduled && isFunc && isPackageLevel(o) && from == "sync/atomic":
 		r.atomicFunc(e, o)
-	case r.Mode != scheduled && isFunc && isUncontrolled(o):
-		r.outside(e, o.Pkg().Name()+"."+o.Name())
+	case r.Mode != scheduled && isFunc && !r.standard && isListed(o, uncontrolled):
+		r.wrap(e, "Outside", fmt.Sprintf("%q, ", o.Pkg().Name()+"."+o.Name()))
+		r.mayLeave(e, o)
+	case isFunc && isListed(o, mayDial):
+		r.mayLeave(e, o)
 	case !r.isNative(from) || isShipped(from):
 	case isFunc && !isPackageLevel(o):
 		r.method(e, o)
@@ -114,22 +121,22 @@ func isGlobalRandom(o types.Object) bool {
 	return method != nil
 }
 
-func isUncontrolled(o types.Object) bool {
+func isListed(o types.Object, patterns map[string]string) bool {
 	if recv := o.Type().(*types.Signature).Recv(); recv != nil && isNamed(recv.Type(), "net/http", "Header") {
 		return false
 	}
-	return slices.ContainsFunc(strings.Fields(uncontrolled[o.Pkg().Path()]), func(pattern string) bool {
+	return slices.ContainsFunc(strings.Fields(patterns[o.Pkg().Path()]), func(pattern string) bool {
 		matches, _ := path.Match(pattern, o.Name())
 		return matches
 	})
 }
 
-// outside marks a use of an uncontrolled function. A test can start over when it gets
+// mayLeave notes a use of an uncontrolled function. A test can start over when it gets
 // there, but a program cannot, so its own code is judged beforehand.
-func (r *rewriter) outside(e ast.Expr, name string) {
-	r.wrap(e, "Outside", fmt.Sprintf("%q, ", name))
+func (r *rewriter) mayLeave(e ast.Expr, o types.Object) {
 	if at := r.fset.Position(e.Pos()); r.Mode == seeded && r.isUsersOwn {
-		r.declare(fmt.Sprintf("var _ = %s.MayLeave(%q)", r.gmp, fmt.Sprintf("%s:%d uses %s", filepath.Base(at.Filename), at.Line, name)))
+		use := fmt.Sprintf("%s:%d uses %s.%s", filepath.Base(at.Filename), at.Line, o.Pkg().Name(), o.Name())
+		r.declare(fmt.Sprintf("var _ = %s.MayLeave(%q)", r.gmp, use))
 	}
 }
 
@@ -169,8 +176,6 @@ func (r *rewriter) method(e ast.Expr, o types.Object) {
 	switch named, _ := receiver.(*types.Named); {
 	case is("reflect", "Value", "Close Recv Send Seq TryRecv TrySend"):
 		r.reflected(e.(*ast.SelectorExpr))
-	case is("text/template", "Template", "Execute ExecuteTemplate"), is("html/template", "Template", "Execute ExecuteTemplate"):
-		r.declare(fmt.Sprintf("var _ = %s.PollSends()", r.gmp))
 	case r.Mode == explored && is("testing", "F", "Fuzz"):
 		s := e.(*ast.SelectorExpr)
 		r.replaceNode(s, text("%s.Fuzzer(", r.gmp), whole(s.X), text(")"))

@@ -2,11 +2,13 @@ package latency
 
 import (
 	"bytes"
+	"compress/gzip"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"image"
 	"image/png"
+	"io"
 	"math/rand/v2"
 	"regexp"
 	"slices"
@@ -25,11 +27,22 @@ type library struct {
 type job func() error
 
 var libraries = []library{
+	{"gzip", 100_000, checked(newArchive)},
 	{"png", 800, checked(newPicture)},
 	{"json", 60_000, checked(newDocument)},
 	{"regexp", 60_000, checked(newAccessLog)},
 	{"sort", 1_500_000, checked(newShuffle)},
 	{"bcrypt", 11, checked(newLogin)},
+}
+
+// LibraryJob returns a function that does the named work once, and checks its result.
+func LibraryJob(name string) (func() error, error) {
+	for _, l := range libraries {
+		if l.name == name {
+			return l.prepare(l.size)
+		}
+	}
+	return nil, fmt.Errorf("no library is called %q", name)
 }
 
 // A problem is an input whose right answer is known. Its methods only read it.
@@ -56,6 +69,33 @@ func checked[P problem[Answer], Answer any](pose func(size int) (P, error)) func
 
 // seeded makes the same numbers for every row and every run.
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
+
+// An archive is a log, to be compressed.
+type archive []byte
+
+func newArchive(lines int) (archive, error) {
+	l, err := newAccessLog(lines)
+	return l.text, err
+}
+
+func (a archive) solve() ([]byte, error) {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, err := w.Write(a)
+	err = errors.Join(err, w.Close())
+	return out.Bytes(), err
+}
+
+func (a archive) check(compressed []byte) error {
+	r, err := gzip.NewReader(bytes.NewReader(compressed))
+	if err != nil {
+		return err
+	}
+	if back, err := io.ReadAll(r); err != nil || !bytes.Equal(back, a) {
+		return errors.Join(errors.New("the archive does not expand to its source"), err)
+	}
+	return nil
+}
 
 // A picture is encoded as a PNG.
 type picture struct {

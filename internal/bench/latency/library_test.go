@@ -44,6 +44,7 @@ func checksItsResult[P problem[Answer], Answer any](pose func(int) (P, error), s
 }
 
 func TestJobsPassRightResultsAndFailWrongOnes(t *testing.T) {
+	t.Run("gzip", checksItsResult(newArchive, 10, func(b []byte) []byte { b[len(b)/2]++; return b }))
 	t.Run("png", checksItsResult(newPicture, 16, func(b []byte) []byte { b[len(b)/2]++; return b }))
 	t.Run("json", checksItsResult(newDocument, 10, func(d document) document { d[7].Cents++; return d }))
 	t.Run("regexp", checksItsResult(newAccessLog, 200, func(found [][]byte) [][]byte { return found[1:] }))

@@ -58,6 +58,9 @@ type Note struct {
 }
 
 func (s *Settings) note(n Note) error {
+	if s.Notes == "" { // the binary is from gmp test -c
+		return nil
+	}
 	file, err := os.OpenFile(s.Notes, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err

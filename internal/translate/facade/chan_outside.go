@@ -17,8 +17,8 @@ import (
 //   - It closes the channels of its own contexts. A wait on one that could be such a
 //     channel, if it lasts, starts a goroutine to watch it.
 //   - It sends signals, which a goroutine forwards.
-//   - Anything else is rare (net/rpc, a template that ranges over a channel), and the
-//     translator sees it coming. In such a program, parked tasks poll.
+//   - Anything else is rare, and the translator sees it coming, in the type of a
+//     native function. In such a program, parked tasks poll.
 
 var polling struct{ sends, receives bool }
 
@@ -65,7 +65,7 @@ func (o *operation) watchOutside(t *sched.Task) int64 {
 	case !polls && !o.mayCloseOutside:
 		return timers.Never
 	case stage.Of(t) != nil:
-		if b, a := o.bucket, o.channel; o.mayCloseOutside && o.stop == nil && !stageState.schedule.made[a] {
+		if b, a := o.bucket, o.channel; o.mayCloseOutside && o.stop == nil && !wasMade(a) {
 			o.stop = t.WhenDone(doneWith{context.Background(), channelAt[struct{}](a)}, func() {
 				b.object.Lock()
 				b.wakeAll(sched.Current(), a)
@@ -87,6 +87,11 @@ func Made[C any](c C) C {
 		s.made[*(*address)(unsafe.Pointer(&c))] = true
 	}
 	return c
+}
+
+func wasMade(a address) bool {
+	s := currentSchedule()
+	return s != nil && s.made[a]
 }
 
 type doneWith struct {

@@ -4,7 +4,6 @@ import (
 	"unsafe"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/wait"
 )
 
@@ -142,7 +141,7 @@ func (b *bucket) wakeAll(t *sched.Task, a address) {
 // that does not depend on where it was allocated. Whatever an outsider has touched
 // outlives the schedule, since the outsider may be waiting on it.
 func privateBucket(a address) *bucket {
-	onStage := stage.Current() != nil
+	onStage := currentSchedule() != nil
 	s := &stageState
 	s.Lock()
 	defer s.Unlock()

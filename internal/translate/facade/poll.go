@@ -79,7 +79,10 @@ func setSocket(fd uintptr, s *socket.Socket) {
 }
 
 func pollOpen(native func(uintptr) (handle, int), fd uintptr) (handle, int) {
-	if staged || !isSocket(int(fd)) {
+	if !isSocket(int(fd)) {
+		return native(fd)
+	} else if staged {
+		uncontrolled("socket")
 		return native(fd)
 	}
 	s := new(socket.Socket)

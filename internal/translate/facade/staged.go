@@ -19,6 +19,7 @@ var (
 // A scheduleState is what lasts for one schedule.
 type scheduleState struct {
 	run     *trial.Run
+	stage   *stage.Stage
 	buckets map[address]*bucket
 	made    map[address]bool // see Made
 	ranks   map[address]int  // see Key
@@ -41,15 +42,15 @@ func beginSchedule(run *trial.Run) {
 	stageState.Lock()
 	defer stageState.Unlock()
 	stageState.schedule = &scheduleState{
-		run: run, origin: scheduleStart,
+		run: run, stage: stage.Current(), origin: scheduleStart,
 		buckets: map[address]*bucket{}, made: map[address]bool{}, ranks: map[address]int{}, pools: map[*Pool][]any{},
 	}
 }
 
-// currentSchedule returns nil unless the caller is on the stage.
+// currentSchedule returns nil unless the caller is on our stage. It may be on one of gmptest's.
 func currentSchedule() *scheduleState {
-	if stage.Current() == nil {
-		return nil
+	if on := stage.Current(); on != nil && stageState.schedule != nil && stageState.schedule.stage == on {
+		return stageState.schedule
 	}
-	return stageState.schedule
+	return nil
 }

@@ -197,7 +197,7 @@ func TimeSleep(d time.Duration) { gmp.Sleep(d) }
 
 // TimeNow is time.Now.
 func TimeNow() time.Time {
-	if staged && currentSchedule() != nil {
+	if staged && stage.Current() != nil {
 		t := sched.Enter(sched.OpNow, nil)
 		return timeAt(t, t.Now())
 	}
@@ -206,8 +206,8 @@ func TimeNow() time.Time {
 
 // timeAt converts a reading of t's clock. Programs expect local time.
 func timeAt(t *sched.Task, reading int64) time.Time {
-	if stage.Of(t) != nil {
-		return stageState.schedule.origin.Add(time.Duration(reading)).Local()
+	if s := currentSchedule(); s != nil {
+		return s.origin.Add(time.Duration(reading)).Local()
 	}
 	return t.Time(reading)
 }

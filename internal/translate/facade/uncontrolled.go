@@ -52,7 +52,7 @@ const (
 
 // jitter varies the schedule of a run that is not on a stage.
 func jitter() {
-	if staged && delays.Load() > 0 {
+	if staged && delays.Load() > 0 && stage.Current() == nil {
 		delayOrYield()
 	}
 }

@@ -76,7 +76,7 @@ func (s *suite) tally(name, failure string) {
 	delete(s.exceptions, name)
 }
 
-const commandTimeout = 5 * time.Minute
+const commandTimeout = 15 * time.Minute
 
 func (s *suite) run(dir string, words ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(s.Context(), commandTimeout)
@@ -93,6 +93,14 @@ func (s *suite) must(dir string, words ...string) string {
 		s.Fatalf("%v: %v\n%s", words, err, out)
 	}
 	return out
+}
+
+// module returns the folder of a new module of one file.
+func (s *suite) module(name, source string) string {
+	dir := s.TempDir()
+	s.check(os.WriteFile(filepath.Join(dir, name), []byte(source), 0o666))
+	s.must(dir, "go", "mod", "init", "example")
+	return dir
 }
 
 func (s *suite) read(name string) string {

@@ -29,7 +29,7 @@ var mayImport = map[area][]area{
 
 	"internal/verify":    {".", "gmpnet", "internal/bench", "internal/observe/trace", "internal/sched"},
 	"internal/bench":     {".", "gmpnet", "gmphttp", "parallel", "internal/observe/trace", "internal/sched"},
-	"internal/translate": {".", "internal", "internal/shipped", "internal/sim", "internal/sim/explore", "internal/wait", "internal/sched"},
+	"internal/translate": {".", "internal", "internal/shipped", "internal/sim", "internal/sim/explore", "internal/socket", "internal/wait", "internal/sched"},
 	"internal/observe":   {".", "internal/observe/trace", "internal/sched"},
 
 	"gmpprom":  {"."},
