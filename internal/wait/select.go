@@ -78,18 +78,35 @@ type Selection struct {
 // Begin starts a select for t, which may be a guest.
 func Begin(t *sched.Task) *Selection {
 	s := spare.Of[Selection](&t.Spares)
-	s.task, s.slots, s.order, s.contexts = t, s.slots[:0], s.order[:0], 0
-	s.natives = s.natives[:0]
+	if s.task == nil {
+		s.task = t
+	}
+	if len(s.slots) > 0 { // the last one panicked as it was being built
+		s.forget()
+	}
+	s.natives, s.contexts = s.natives[:0], 0
 	return s
 }
 
 func (s *Selection) addSlot() *Slot {
 	i := len(s.slots)
-	s.slots = slices.Grow(s.slots, 1)[:i+1]
-	s.order = append(s.order, int32(i))
-	slot := &s.slots[i]
-	slot.task, slot.outcome, slot.c, slot.ctx = s.task, sched.Outcome(i+1), nil, nil
-	return slot
+	if i == cap(s.slots) {
+		s.grow()
+	}
+	s.slots, s.order = s.slots[:i+1], s.order[:i+1]
+	s.order[i] = int32(i)
+	return &s.slots[i]
+}
+
+// grow sets what a slot keeps from one select to the next.
+func (s *Selection) grow() {
+	used := len(s.slots)
+	all := slices.Grow(s.slots, 1)
+	all = all[:cap(all)]
+	for i := range all {
+		all[i].task, all[i].outcome = s.task, sched.Outcome(i+1)
+	}
+	s.slots, s.order = all[:used], slices.Grow(s.order, len(all)-used)
 }
 
 // Add appends a case. A nil one never proceeds.
@@ -114,18 +131,21 @@ func (s *Selection) AddContext(ctx context.Context) {
 // returns its index. If none can and block is false, it returns NotYet.
 func (s *Selection) Run(why sched.Op, block bool) (chosen int, v Verdict) {
 	t := s.task
-	chosen, v = s.tryEach()
-	if v == NotYet && block && s.contexts > 0 {
+	mixed, watches := len(s.natives) > 0, block && s.contexts > 0
+	chosen, v, locked := s.tryEach(!mixed && !watches)
+	if v == NotYet && watches {
 		s.watches.bind(s)
 	}
-	if len(s.natives) > 0 {
+	if mixed {
 		return s.finishMixed(why, block, chosen, v)
 	}
-	for v == NotYet {
-		// One at a time, each case could have been ready when we looked elsewhere.
-		s.lockAll()
+	for ; v == NotYet; locked = false {
 		var woken *sched.Task
-		if chosen, v, woken = s.tryAll(); v != NotYet || !block {
+		if !locked { // each case could have been ready when we looked elsewhere
+			s.lockAll()
+			chosen, v, woken = s.tryAll()
+		}
+		if v != NotYet || !block {
 			if s.unlockAll(); woken != nil {
 				t.Ready(woken)
 			}
@@ -145,33 +165,43 @@ func (s *Selection) Run(why sched.Op, block bool) (chosen int, v Verdict) {
 	return chosen, v
 }
 
-// tryEach shuffles the cases as it goes, and locks one at a time.
-func (s *Selection) tryEach() (int, Verdict) {
+// tryEach shuffles the cases as it goes. If told to, it keeps the locks that it takes, until one is
+// busy. It reports whether no case could proceed and it still has them all.
+func (s *Selection) tryEach(keep bool) (chosen int, v Verdict, locked bool) {
 	for i := range s.order {
 		if left := len(s.order) - i; left > 1 {
 			j := i + s.task.Choose(left)
 			s.order[i], s.order[j] = s.order[j], s.order[i]
 		}
-		chosen := int(s.order[i])
+		chosen = int(s.order[i])
+		var woken *sched.Task
 		switch slot := &s.slots[chosen]; {
 		case slot.c != nil:
-			slot.object.Lock()
-			v, woken := slot.c.Try(s.task)
-			if slot.object.Unlock(); woken != nil {
-				s.task.Ready(woken)
+			free := slot.object.TryLock()
+			if !free {
+				keep = false
+				s.unlockAll()
+				slot.object.Lock()
 			}
-			if v != NotYet {
-				return chosen, v
+			v, woken = slot.c.Try(s.task)
+			if keep && v == NotYet {
+				s.locked = append(s.locked, slot.object)
+			} else {
+				slot.object.Unlock()
 			}
 		case slot.ctx != nil && slot.isDone():
-			return chosen, Done
+			v = Done
 		case chosen < len(s.natives) && s.natives[chosen] != nil:
-			if v := s.natives[chosen].try(); v != NotYet {
-				return chosen, v
+			v = s.natives[chosen].try()
+		}
+		if v != NotYet {
+			if s.unlockAll(); woken != nil {
+				s.task.Ready(woken)
 			}
+			return chosen, v, false
 		}
 	}
-	return -1, NotYet
+	return -1, NotYet, keep
 }
 
 func (s *Selection) tryAll() (int, Verdict, *sched.Task) {
@@ -191,7 +221,6 @@ func (s *Selection) tryAll() (int, Verdict, *sched.Task) {
 // lockAll locks every case's object. Only if one is busy, or named twice, does it
 // pay to sort them into the order that rules out deadlock.
 func (s *Selection) lockAll() {
-	s.locked = s.locked[:0]
 	for i := range s.slots {
 		if slot := &s.slots[i]; slot.c != nil {
 			s.locked = append(s.locked, slot.object)
@@ -216,6 +245,7 @@ func (s *Selection) unlockAll() {
 		o.Unlock()
 		s.locked[i] = nil
 	}
+	s.locked = s.locked[:0]
 }
 
 func (s *Selection) enqueueAll() (deadline int64) {
@@ -244,8 +274,15 @@ func (s *Selection) dequeueAll() (chosen int, v Verdict) {
 	return chosen, v
 }
 
-// end drops the cases, which may hold the user's data.
 func (s *Selection) end() {
+	s.forget()
+	if s.contexts > 0 {
+		s.watches.unbind(s.task)
+	}
+}
+
+// forget drops the cases, which may hold the user's data.
+func (s *Selection) forget() {
 	for i := range s.slots {
 		slot := &s.slots[i]
 		if slot.alarm != nil {
@@ -253,9 +290,7 @@ func (s *Selection) end() {
 		}
 		slot.c, slot.ctx, slot.object = nil, nil, nil
 	}
-	if s.contexts > 0 {
-		s.watches.unbind(s.task)
-	}
+	s.slots, s.order = s.slots[:0], s.order[:0]
 }
 
 func (s *Slot) leaveAlarm() {

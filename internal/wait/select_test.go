@@ -66,10 +66,10 @@ func TestSelectKeepsTheContractOfCase(t *testing.T) {
 		verdict Verdict
 		calls   string
 	}{
-		{"polling", &script{}, false, NotYet, "TRY TRY"},
-		{"woken", &script{deadline: timers.Never, wakes: true, collected: Broken}, true, Broken, "TRY TRY ENQUEUE collect"},
-		{"woken in vain", &script{deadline: timers.Never, wakes: true}, true, Done, "TRY TRY ENQUEUE collect TRY"},
-		{"timed out", &script{deadline: 0}, true, Done, "TRY TRY ENQUEUE DEQUEUE TRY"},
+		{"polling", &script{}, false, NotYet, "TRY"},
+		{"woken", &script{deadline: timers.Never, wakes: true, collected: Broken}, true, Broken, "TRY ENQUEUE collect"},
+		{"woken in vain", &script{deadline: timers.Never, wakes: true}, true, Done, "TRY ENQUEUE collect TRY"},
+		{"timed out", &script{deadline: 0}, true, Done, "TRY ENQUEUE DEQUEUE TRY"},
 	} {
 		s := Begin(guest(t))
 		s.Add(nil)
@@ -78,9 +78,20 @@ func TestSelectKeepsTheContractOfCase(t *testing.T) {
 		if calls := strings.Join(test.c.calls, " "); verdict != test.verdict || calls != test.calls || verdict != NotYet && chosen != 1 {
 			t.Errorf("%s: case %d, verdict %d after %q, want %d after %q", test.name, chosen, verdict, calls, test.verdict, test.calls)
 		}
-		if slot := &s.slots[1]; slot.c != nil || slot.object != nil {
+		if slot := &s.slots[:2][1]; slot.c != nil || slot.object != nil {
 			t.Errorf("%s: the selection still holds the case", test.name)
 		}
+	}
+}
+
+func TestSelectThatMeetsABusyLockTriesEveryCaseAgain(t *testing.T) {
+	c := new(script)
+	s := Begin(guest(t))
+	s.Add(c)
+	s.Add(c) // whose lock the first has
+	_, verdict := s.Run(sched.OpSelect, false)
+	if c.note("end"); verdict != NotYet || strings.Join(c.calls, " ") != "TRY TRY TRY TRY end" {
+		t.Errorf("verdict %d after %q", verdict, c.calls)
 	}
 }
 
