@@ -83,7 +83,7 @@ const (
 	// checks every backoffCheck that its victim is still fine-grained. Measured.
 	backoffCheck    = 2 * clockInterval
 	minStealBackoff = 8 * microsecond
-	maxStealBackoff = 512 * microsecond
+	maxStealBackoff = 4096 * microsecond
 )
 
 // The monitor and hand-off.
