@@ -8,6 +8,8 @@ import (
 	"github.com/gmp/gmp/internal/wait"
 )
 
+const resetOfZero = "gmp: Reset of a zero Timer or Ticker"
+
 // A timerChan is the channel of a timer or a ticker, and the source of its values.
 type timerChan struct {
 	c     Chan[time.Time]
@@ -22,7 +24,7 @@ func (k *timerChan) start(d, period time.Duration) Receiver[time.Time] {
 
 func (k *timerChan) reset(d, period time.Duration) (wasActive bool) {
 	if k.c.alarm == nil {
-		panic("gmp: Reset of a zero Timer or Ticker")
+		panic(resetOfZero)
 	}
 	t := sched.Enter(sched.OpTimer, &k.c.object)
 	when := timers.After(t.Now(), int64(max(d, 0)))
@@ -42,15 +44,42 @@ func (k *timerChan) stop() (wasActive bool) {
 type Timer struct {
 	C Receiver[time.Time] // a nil channel, for AfterFunc
 
-	channel  timerChan
-	callback *sched.Callback
+	// One of these is set. It is allocated together with the Timer.
+	channel  *timerChan
+	function *timerFunc
+}
+
+// A timerFunc is what AfterFunc makes.
+type timerFunc struct {
+	object   sched.Object
+	callback sched.Callback
+}
+
+func (f *timerFunc) reset(d time.Duration) (wasPending bool) {
+	t := sched.Enter(sched.OpTimer, &f.object)
+	when := timers.After(t.Now(), int64(max(d, 0)))
+	f.object.Lock()
+	defer f.object.Unlock()
+	wasPending = f.callback.Disarm()
+	f.callback.Arm(t, when)
+	return wasPending
+}
+
+func (f *timerFunc) stop() (wasPending bool) {
+	sched.Enter(sched.OpTimer, &f.object)
+	f.object.Lock()
+	defer f.object.Unlock()
+	return f.callback.Disarm()
 }
 
 // NewTimer returns a timer that delivers the time on C after at least d.
 func NewTimer(d time.Duration) *Timer {
-	timer := new(Timer)
-	timer.C = timer.channel.start(d, 0)
-	return timer
+	both := new(struct {
+		timer   Timer
+		channel timerChan
+	})
+	both.timer = Timer{C: both.channel.start(d, 0), channel: &both.channel}
+	return &both.timer
 }
 
 // After is NewTimer(d).C.
@@ -62,43 +91,39 @@ func After(d time.Duration) Receiver[time.Time] { return new(timerChan).start(d,
 // handler, if there is one.
 func AfterFunc(d time.Duration, f func()) *Timer {
 	mustHave(f != nil, "AfterFunc")
-	timer := &Timer{callback: &sched.Callback{Fn: f}}
+	both := new(struct {
+		timer    Timer
+		function timerFunc
+	})
+	both.timer.function, both.function.callback.Fn = &both.function, f
 	if t := sched.Current(); t != nil {
-		timer.callback.Group = t.Group()
+		both.function.callback.Group = t.Group()
 	}
-	timer.Reset(d)
-	return timer
+	both.function.reset(d)
+	return &both.timer
 }
 
 // Stop keeps the timer from firing. It reports whether it did: false if the timer
 // was already stopped, its value has been received, or its function has started.
 func (timer *Timer) Stop() bool {
-	if timer.callback == nil {
-		if timer.channel.c.alarm == nil {
-			panic("gmp: Stop of a zero Timer")
-		}
-		return timer.channel.stop()
+	switch {
+	case timer.function != nil:
+		return timer.function.stop()
+	case timer.channel == nil:
+		panic("gmp: Stop of a zero Timer")
 	}
-	object := &timer.channel.c.object
-	sched.Enter(sched.OpTimer, object)
-	object.Lock()
-	defer object.Unlock()
-	return timer.callback.Disarm()
+	return timer.channel.stop()
 }
 
 // Reset makes the timer fire after d, and returns what Stop would have.
 func (timer *Timer) Reset(d time.Duration) bool {
-	if timer.callback == nil {
-		return timer.channel.reset(d, 0)
+	switch {
+	case timer.function != nil:
+		return timer.function.reset(d)
+	case timer.channel == nil:
+		panic(resetOfZero)
 	}
-	object := &timer.channel.c.object
-	t := sched.Enter(sched.OpTimer, object)
-	when := timers.After(t.Now(), int64(max(d, 0)))
-	object.Lock()
-	defer object.Unlock()
-	pending := timer.callback.Disarm()
-	timer.callback.Arm(t, when)
-	return pending
+	return timer.channel.reset(d, 0)
 }
 
 // A Ticker delivers the time at intervals, as [time.Ticker] does. It drops ticks
