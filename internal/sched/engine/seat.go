@@ -84,12 +84,17 @@ func (r *Retirement) borrow(s *Stack) bool {
 // Only one Retirement may be under way among stacks that switch to each other.
 func (r *Retirement) Run() {
 	done := make(chan struct{})
-	for _, s := range r.retiring {
-		// If the body ends by Goexit, iter.Pull repeats that in the goroutine
-		// that it wakes, so each needs an expendable one.
+	left := r.retiring
+	for len(left) > 0 {
+		// If a body ends by Goexit, iter.Pull repeats that in the goroutine
+		// that it wakes, so that one must be expendable.
 		go func() {
 			defer func() { done <- struct{}{} }()
-			s.retire()
+			for len(left) > 0 {
+				s := left[0]
+				left = left[1:]
+				s.retire()
+			}
 		}()
 		<-done
 	}
