@@ -15,6 +15,13 @@ func plainFib(n int) int {
 	return plainFib(n-1) + plainFib(n-2)
 }
 
+// compute takes as long as plainFib, whose result no compiler can then do without.
+func compute(n int) {
+	if plainFib(n) < 0 {
+		panic("a negative Fibonacci number")
+	}
+}
+
 func fib(r *parallel.Recursion[int, int], n int) int {
 	if n < 2 {
 		return n
@@ -33,7 +40,7 @@ func BenchmarkOverhead(b *testing.B) {
 	data := new([1 << 12]uint64)
 	const n = 1 << 20
 	for name, f := range map[string]func(){
-		"fib/plain":    func() { plainFib(27) },
+		"fib/plain":    func() { compute(27) },
 		"fib/parallel": func() { parallel.Recurse(fib, 27) },
 		"for/plain": func() {
 			for i := range n {

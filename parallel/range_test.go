@@ -174,7 +174,7 @@ func TestSlowItemsAfterManyBriefOnesSpread(t *testing.T) {
 		parallel.For(t.Context(), 0, brief+slow, func(i int) error {
 			if i >= brief && calls.peak.Load() < 2 {
 				defer calls.enter()()
-				plainFib(27)
+				compute(27)
 				runtime.Gosched() // in case there is only one core
 			}
 			return nil

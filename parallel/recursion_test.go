@@ -45,7 +45,7 @@ func TestJoinsComeInTheReverseOrderOfForks(t *testing.T) {
 	everywhere(t, func(t *testing.T) {
 		parallel.Recurse(func(r *parallel.Recursion[int, string], i int) string {
 			if i >= 0 {
-				plainFib(i % 15)
+				compute(i % 15)
 				return strconv.Itoa(i)
 			}
 			for i := range n {
@@ -90,7 +90,7 @@ func TestCallsThatTurnSlowSpread(t *testing.T) {
 		case n == 1 && r != first:
 			inTasks.Add(1)
 		case n == 1 && inTasks.Load() < enough:
-			plainFib(27)
+			compute(27)
 		}
 		return 0
 	}
@@ -106,7 +106,7 @@ func TestRecursePanicArrivesOnceOtherCallsHaveEnded(t *testing.T) {
 			wantExplosion(t, func() {
 				overLeaves(1000, func(i int) {
 					defer calls.enter()()
-					if plainFib(14); i == bad {
+					if compute(14); i == bad {
 						explode()
 					}
 				})

@@ -90,9 +90,9 @@ var bugs = []bug{
 		"{ if BUG && t.outcome.Load() == 0 { t.outcome.Publish(int32(o)); return true }; return t.outcome.CompareAndSwap(0, int32(o)) }",
 		"SelectAgainstClose/in_a_task", "whether the|internal error",
 	}, {
-		"a select waits without trying again under all the locks", "../wait/select.go",
-		"		var woken *sched.Task\n		if chosen, v, woken = s.tryAll(); ",
-		"		var woken *sched.Task\n		if !BUG { chosen, v, woken = s.tryAll() }\n		if ",
+		"a select waits without having tried under all the locks", "../wait/select.go",
+		"	if mixed {\n",
+		"	if BUG && locked { s.unlockAll(); s.lockAll() }\n	if mixed {\n",
 		"SelectAgainstClose/in_a_goroutine", "waits for ever",
 	}, {
 		"a partner claims a mixed select without asking Go", "native.go",

@@ -115,11 +115,12 @@ func turnCost(n int, d time.Duration) (nanos float64, err error) {
 		}
 		time.Sleep(d / 2)
 		start, before := time.Now(), turns.Load()
-		time.Sleep(d)
-		nanos = ratio(float64(time.Since(start)), float64(turns.Load()-before))
-		if turns.Load() == before {
-			return fmt.Errorf("%d groups stopped taking turns", n)
+		for time.Sleep(d); turns.Load() == before; time.Sleep(d) { // the kernel can keep a thread off a core for a whole window
+			if time.Since(start) > 10*time.Second {
+				return fmt.Errorf("%d groups stopped taking turns", n)
+			}
 		}
+		nanos = ratio(float64(time.Since(start)), float64(turns.Load()-before))
 		return nil
 	})
 	return nanos, err

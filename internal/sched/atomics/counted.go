@@ -85,6 +85,8 @@ func (w *Word) Load() int32                        { return w.n.Load() }
 func (w *Word) CompareAndSwap(old, new int32) bool { return w.n.CompareAndSwap(old, new) }
 func (w *Word) Publish(v int32)                    { w.n.v.Store(v); wrote(unsafe.Pointer(w)) }
 
+type Mutex = NativeMutex
+
 type NativeMutex struct{ mu sync.Mutex }
 
 func (m *NativeMutex) Lock()         { wrote(unsafe.Pointer(m)); m.mu.Lock() }
