@@ -166,7 +166,8 @@ func (g *Group) canRunAny(tasks []*Task) bool {
 			return true
 		}
 	}
-	return g.findQueued(func(t *Task) bool { return slices.Contains(tasks, t) }, false).ticket != 0
+	e, _ := g.findQueued(func(t *Task) bool { return slices.Contains(tasks, t) }, false)
+	return e.ticket != 0
 }
 
 // lend replaces the last look's loans.

@@ -76,6 +76,7 @@ const (
 	FromQueue Theft = iota // by a processor that has run dry
 	FromNext               // likewise, from a next slot
 	Adoption               // by a busy one, from a queue that nobody is serving
+	OutOfTurn              // of one task that others wait for, from anywhere in a queue whose length is not given
 )
 
 // A Blockage is why a processor was handed off.

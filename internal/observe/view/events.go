@@ -109,6 +109,8 @@ func (r *replay) steal(e trace.Event, p *processor) {
 		s.phrase = stealsNext
 	case trace.Adoption:
 		s.phrase = adopts
+	case trace.OutOfTurn:
+		s.phrase = takesOutOfTurn
 	}
 	r.tally.stolen += s.n
 	r.tell(s)

@@ -31,6 +31,7 @@ const (
 	steals
 	stealsNext
 	adopts
+	takesOutOfTurn
 	runs
 	runsNext
 	runsFresh
@@ -128,6 +129,9 @@ var sentences = [phraseCount]Text{
 	adopts: {
 		"{victim} is not serving its queue, so {proc} takes over {n} of {of}.",
 		"{victim} 顾不上自己的队列，于是 {proc} 接管了 {of} 个任务中的 {n} 个。"},
+	takesOutOfTurn: {
+		"{proc} takes a task from {victim} out of turn, because others are waiting for it.",
+		"{proc} 从 {victim} 提前取走一个任务，因为别的任务正在等它。"},
 	runs: {
 		"{machine} runs {task} on {proc}.",
 		"{machine} 在 {proc} 上运行 {task}。"},
@@ -210,7 +214,7 @@ var sentences = [phraseCount]Text{
 
 // marks names the steps that stand out on a timeline.
 var marks = [phraseCount]string{
-	steals: "steal", stealsNext: "steal", adopts: "steal",
+	steals: "steal", stealsNext: "steal", adopts: "steal", takesOutOfTurn: "steal",
 	handoffNoticed: "handoff", handoffAnnounced: "handoff", handoffPinned: "handoff", handoffOverran: "handoff",
 	spills: "spill", throttles: "throttle", stalls: "stall", stallsAtLimit: "stall",
 	drops: "lost", dropsOutside: "lost",

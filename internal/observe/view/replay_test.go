@@ -129,6 +129,43 @@ func TestRealTraceIsConsistentAndAgreesWithStats(t *testing.T) {
 	})
 }
 
+// The holder of the lock is queued behind many of its group, on whichever processor, when
+// a heavier group comes to wait for it.
+func TestTraceFollowsATaskThatIsTakenOutOfTurn(t *testing.T) {
+	eachPolicy(t, func(t *testing.T, rt *gmp.Runtime) {
+		var out bytes.Buffer
+		stop := must(rt.StartTrace(&out))
+		var mu gmp.Mutex
+		var jobs gmp.WaitGroup
+		for _, weight := range []int{1, 1000} {
+			g := must(rt.NewGroup(gmp.GroupConfig{Weight: weight}))
+			for i := range 12 {
+				jobs.Add(1)
+				check(t, g.Go(func() {
+					defer jobs.Done()
+					for range 20 {
+						if i < 4 {
+							mu.Lock()
+						}
+						for until := gmp.RunningTime() + 20*time.Microsecond; gmp.RunningTime() < until; {
+							gmp.Yield()
+						}
+						if i < 4 {
+							mu.Unlock()
+						}
+					}
+				}))
+			}
+		}
+		jobs.Wait()
+		check(t, rt.Shutdown(context.Background()))
+		check(t, stop())
+		f := must(trace.Read(&out))
+		check(t, auditTrace(f))
+		replayToRest(t, f)
+	})
+}
+
 func TestTraceBegunMidwayComesToRest(t *testing.T) {
 	eachPolicy(t, func(t *testing.T, rt *gmp.Runtime) {
 		var out bytes.Buffer
