@@ -51,10 +51,21 @@ func TestCapCoversTheSubtree(t *testing.T) {
 	s := newShift(t)
 	tier, filler := s.hire(gmp.GroupConfig{MaxCPU: 0.2, Weight: 10000}), s.hire(gmp.GroupConfig{})
 	a, b := tier.hire(gmp.GroupConfig{}), tier.hire(gmp.GroupConfig{})
-	s.last(2*time.Second, func() { a.start(4, a.toil); b.start(1, b.toil); filler.start(1, filler.toil) })
+	var billed float64 // as the shift goes on: after it the clock jumps, on the bill of whoever is running
+	s.last(2*time.Second, func() {
+		a.start(4, a.toil)
+		b.start(1, b.toil)
+		filler.start(1, func() {
+			for filler.worked < time.Second && filler.work() {
+				gmp.Checkpoint()
+			}
+			billed = ratio(tier.Stats().CPUTime, a.worked+b.worked)
+			filler.toil()
+		})
+	})
 	wantNear(t, "one tenant's share", ratio(a.worked, 2*time.Second), 0.1)
 	wantNear(t, "the other's", ratio(b.worked, 2*time.Second), 0.1)
-	wantNear(t, "the tier's CPU time", ratio(tier.Stats().CPUTime, a.worked+b.worked), 1)
+	wantNear(t, "the tier's CPU time", billed, 1)
 }
 
 func TestMaxActiveCoversTheSubtreeAndPlacesGoByWeight(t *testing.T) {
