@@ -45,6 +45,17 @@ func (t *Task) HandOff(why Op) {
 	t.rt.handOff(t.m.p, t, c, trace.Announced)
 }
 
+// YieldToWoken is for t, the caller, before a HandOff. If it has just woken a task, it lets that
+// run first, and reports that it did: the answer may then be there, and need no wait.
+func (t *Task) YieldToWoken() (yielded bool) {
+	if t.m == nil || t.lane == nil || t.lane.nextSeq.Load()%2 == 0 || t.stack.Pinned() || !t.Requeue() {
+		return false
+	}
+	t.Park(OpYield)()
+	t.Resume()
+	return true
+}
+
 // TakeProcessor returns when t, the caller, has one. t may be nil or a guest.
 func (t *Task) TakeProcessor() {
 	if t != nil && t.m != nil {

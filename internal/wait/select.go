@@ -133,6 +133,9 @@ func (s *Selection) Run(why sched.Op, block bool) (chosen int, v Verdict) {
 	t := s.task
 	mixed, watches := len(s.natives) > 0, block && s.contexts > 0
 	chosen, v, locked := s.tryEach(!mixed && !watches)
+	if v == NotYet && mixed && block && t.YieldToWoken() {
+		chosen, v, _ = s.tryEach(false)
+	}
 	if v == NotYet && watches {
 		s.watches.bind(s)
 	}

@@ -4,10 +4,11 @@ import "github.com/gmp/gmp"
 
 // The feed stands for a library's channel, so it is native and has a goroutine in both versions.
 var nativeFeed = Workload{
-	Name:     "nativefeed",
-	Size:     500_000,
-	Describe: describe("%d selects over two buffered channels, one of them native and fed by a goroutine"),
-	Demand:   fixedTasks(2),
+	Name:       "nativefeed",
+	Size:       500_000,
+	Describe:   describe("%d selects over two buffered channels, one of them native and fed by a goroutine"),
+	Demand:     fixedTasks(2),
+	Operations: each("select", 1),
 	Want: func(n int) uint64 {
 		return sumBelow(n/2) + 2*(sumBelow(n)-sumBelow(n/2))
 	},

@@ -2,13 +2,14 @@ package workload
 
 import "github.com/gmp/gmp"
 
-// The native case is never ready until the end, and yet makes each wait a hand-off. A reply
-// has a buffer, so the server waits for every request.
+// The native case is never ready until the end, and yet makes any wait a hand-off. A reply
+// has a buffer, so the server is back before the next request.
 var nativeQuit = Workload{
 	Name:         "nativequit",
 	Size:         20_000,
 	Describe:     describe("%d requests to a server that also selects on a native quit channel"),
 	Demand:       fixedTasks(2),
+	Operations:   each("request", 1),
 	Want:         sumBelow,
 	OnGoroutines: nativeQuitOnGoroutines,
 	OnGMP:        asTask(nativeQuitOnGMP),
