@@ -101,7 +101,7 @@ func (c *Command) execute(env goEnv, dir string) error {
 		return c.goCommand(slices.Concat([]string{string(c.verb)}, c.flags, []string{toolexec}, c.patterns, c.rest))
 	}
 	args := slices.Concat([]string{"test", "-count=1"}, c.patterns, c.flags, []string{toolexec, "-vet=off"}, c.rest)
-	if p.Mode != explored || c.isSet("c") {
+	if c.isSet("c") {
 		return cmp.Or(c.goCommand(args), failure)
 	}
 	return cmp.Or(c.test(dir, args), failure)

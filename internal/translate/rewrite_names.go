@@ -89,6 +89,8 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 	case o.Pkg() == r.types || r.isCoverage(e):
 	case r.isSwapped(o):
 		swap(swappedName(o))
+	case from == "testing/synctest" && o.Name() == "Test":
+		swap("SkipBubble")
 	case r.Mode != scheduled && isFunc && isPackageLevel(o) && isGlobalRandom(o):
 		swap("Random" + strings.ToUpper(strings.TrimPrefix(path.Base(from), "rand")) + "." + o.Name())
 	case r.Mode != scheduled && isFunc && isPackageLevel(o) && from == "sync/atomic":

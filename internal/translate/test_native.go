@@ -77,7 +77,12 @@ func (c *Command) testApart(env goEnv, p *plan, dir string) (others bool, failur
 func (pkg *listedPackage) overlay(dir string) (string, error) {
 	replace := map[string]string{}
 	for _, name := range pkg.TestGoFiles {
-		replace[filepath.Join(pkg.Dir, "gmp_"+strings.TrimSuffix(name, "_test.go")+".go")] = filepath.Join(pkg.Dir, name)
+		original, copied := filepath.Join(pkg.Dir, name), filepath.Join(dir, name)
+		text, err := os.ReadFile(original)
+		if err := cmp.Or(err, os.WriteFile(copied, append([]byte("//line "+original+":1:1\n"), text...), 0o666)); err != nil {
+			return "", err
+		}
+		replace[filepath.Join(pkg.Dir, "gmp_"+strings.TrimSuffix(name, "_test.go")+".go")] = copied
 	}
 	text, err := json.Marshal(struct{ Replace map[string]string }{replace})
 	name := filepath.Join(dir, "overlay.json")

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"testing"
 
 	"github.com/gmp/gmp/internal/sim/trial"
 )
@@ -32,6 +33,15 @@ func (c *coordinator) tell(text string, final bool) {
 	if err := c.note(Note{packagePath(), c.t.Name(), text, final}); err != nil {
 		c.t.Error("gmp:", err)
 	}
+}
+
+// Skip skips t, and has gmp test say so even without -v. s may be nil.
+func (s *Settings) Skip(t *testing.T, why string) {
+	t.Helper()
+	if s != nil {
+		(&coordinator{Settings: s, t: t}).tell("SKIPPED: "+why, true)
+	}
+	t.Skip("gmp:", why)
 }
 
 func (c *coordinator) report(o outcome) {

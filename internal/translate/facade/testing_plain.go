@@ -2,6 +2,7 @@ package facade
 
 import (
 	"context"
+	"testing"
 	_ "unsafe" // for linkname
 
 	"github.com/gmp/gmp/internal/sched"
@@ -33,4 +34,10 @@ func InTask[T any](f func(T)) func(T) {
 			f(t)
 		}
 	}
+}
+
+// SkipBubble is synctest.Test. Go's own bubble would not hold the tasks that f starts.
+func SkipBubble(t *testing.T, _ func(*testing.T)) {
+	t.Helper()
+	testSettings.Skip(t, "synctest needs virtual time, which a run in real time does not have")
 }
