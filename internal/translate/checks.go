@@ -83,10 +83,25 @@ func mayBeLong(loop ast.Node) bool {
 				return true
 			}
 		case *ast.CallExpr:
-			if id, ok := n.Fun.(*ast.Ident); !ok || types.Universe.Lookup(id.Name) == nil {
+			if !isBrief(n.Fun) {
 				return true
 			}
 		}
+	}
+	return false
+}
+
+// briefPackages have only functions that are a few instructions, or a pass over their arguments.
+var briefPackages = []string{"bits", "cmp", "math", "utf8"}
+
+// isBrief goes by name, so it takes a variable called bits for the package. The monitor covers that.
+func isBrief(function ast.Expr) bool {
+	switch f := function.(type) {
+	case *ast.Ident:
+		return types.Universe.Lookup(f.Name) != nil
+	case *ast.SelectorExpr:
+		id, ok := f.X.(*ast.Ident)
+		return ok && slices.Contains(briefPackages, id.Name)
 	}
 	return false
 }

@@ -76,8 +76,10 @@ type Selection struct {
 }
 
 // Begin starts a select for t, which may be a guest.
-func Begin(t *sched.Task) *Selection {
-	s := spare.Of[Selection](&t.Spares)
+func Begin(t *sched.Task) *Selection { return spare.Of[Selection](&t.Spares).Begin(t) }
+
+// Begin starts a select in s, which only t may ever use.
+func (s *Selection) Begin(t *sched.Task) *Selection {
 	if s.task == nil {
 		s.task = t
 	}

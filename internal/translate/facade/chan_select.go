@@ -16,7 +16,7 @@ import (
 
 // A Selection is a select being built. Each task reuses one.
 type Selection struct {
-	wait      *wait.Selection
+	wait      wait.Selection
 	task      *sched.Task
 	why       sched.Op
 	cases     []storedCase // nil for a nil channel
@@ -36,7 +36,8 @@ func begin(why sched.Op, a address) *Selection {
 	jitter()
 	t := sched.Enter(why, objectOf(a)).OrGuest()
 	s := spare.Of[Selection](&t.Spares)
-	s.wait, s.task, s.why, s.cases = wait.Begin(t), t, why, s.cases[:0]
+	s.wait.Begin(t)
+	s.task, s.why, s.cases = t, why, s.cases[:0]
 	return s
 }
 
