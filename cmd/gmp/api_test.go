@@ -3,16 +3,21 @@ package main
 import (
 	"flag"
 	"fmt"
+	"go/importer"
+	"go/token"
 	"go/types"
+	"io"
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"golang.org/x/tools/go/packages"
+
+	"github.com/gmp/gmp/internal/verify/rig"
 )
 
 var (
@@ -83,14 +88,22 @@ func (s surface) addCommand(c *cobra.Command) {
 }
 
 func (s surface) addPackages(t *testing.T, dir string, patterns ...string) {
-	loaded, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.NeedName | packages.NeedTypes}, patterns...)
-	if err != nil || packages.PrintErrors(loaded) > 0 {
-		t.Fatalf("loading %v in %s: %v", patterns, dir, err)
+	list := exec.Command("go", append([]string{"list", "-C", dir, "-export", "-f={{.ImportPath}} {{.Export}}"}, patterns...)...)
+	list.Stderr = t.Output()
+	out, err := list.Output()
+	rig.Check(t, err)
+	exports := map[string]string{}
+	for line := range strings.Lines(string(out)) {
+		path, file, _ := strings.Cut(strings.TrimSpace(line), " ")
+		exports[path] = file
 	}
-	for _, p := range loaded {
-		for _, name := range p.Types.Scope().Names() {
-			if o := p.Types.Scope().Lookup(name); o.Exported() {
-				s.addObject(p.Name+"."+name, o)
+	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	for path := range exports {
+		p, err := compiled.Import(path)
+		rig.Check(t, err)
+		for _, name := range p.Scope().Names() {
+			if o := p.Scope().Lookup(name); o.Exported() {
+				s.addObject(p.Name()+"."+name, o)
 			}
 		}
 	}

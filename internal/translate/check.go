@@ -97,6 +97,7 @@ func (im *importer) load(path string) (*types.Package, error) {
 		return nil, err
 	}
 	defer file.Close()
+	//lint:ignore SA1019 go/importer cannot read what a newer Go than gmp's own has compiled, and until Go 1.29 this can
 	exports, err := gcexportdata.NewReader(file)
 	if err != nil {
 		return nil, err

@@ -68,8 +68,30 @@ func (t *tool) isOwnCode() bool {
 	return isWithin(name, t.Module) && !strings.Contains(name[len(t.Module):], "vendor")
 }
 
+// firstFile returns where the files begin among the arguments. Under -overlay they can have any name.
+func (t *tool) firstFile() int {
+	i := len(t.args)
+	for !strings.HasPrefix(t.args[i-1], "-") {
+		i--
+	}
+	if slices.Contains([]string{"-importcfg", "-embedcfg", "-asmhdr"}, t.args[i-1]) {
+		i++
+	}
+	return i
+}
+
+// original returns the file that one from -overlay stands for, as the compiler is told to show it.
+func (t *tool) original(name string) string {
+	for rule := range strings.SplitSeq(t.flag("-trimpath"), ";") {
+		if shown, ok := strings.CutPrefix(rule, name+"=>"); ok && filepath.IsAbs(shown) {
+			return shown
+		}
+	}
+	return name
+}
+
 func (t *tool) parse(fset *token.FileSet) (files []sourceFile, err error) {
-	for i := len(t.args) - 1; i >= 0 && strings.HasSuffix(t.args[i], ".go") && !strings.HasPrefix(t.args[i], "-"); i-- {
+	for i := t.firstFile(); i < len(t.args); i++ {
 		name, err := filepath.Abs(t.args[i])
 		if err != nil {
 			return nil, err
@@ -78,12 +100,11 @@ func (t *tool) parse(fset *token.FileSet) (files []sourceFile, err error) {
 		if f.text, err = os.ReadFile(name); err != nil {
 			return nil, err
 		}
-		if f.syntax, err = parser.ParseFile(fset, name, f.text, parser.ParseComments|parser.SkipObjectResolution); err != nil {
+		if f.syntax, err = parser.ParseFile(fset, t.original(name), f.text, parser.ParseComments|parser.SkipObjectResolution); err != nil {
 			return nil, err
 		}
 		files = append(files, f)
 	}
-	slices.Reverse(files)
 	return files, nil
 }
 

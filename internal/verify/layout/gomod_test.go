@@ -1,14 +1,12 @@
 package layout_test
 
 import (
-	"os"
+	"encoding/json"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-
-	"golang.org/x/mod/modfile"
 
 	"github.com/gmp/gmp/internal/verify/rig"
 )
@@ -27,14 +25,14 @@ func productModules(t *testing.T) []string {
 
 func TestRootModuleRequiresOnlyWhatTheProductNeeds(t *testing.T) {
 	rig.NeedGo(t)
-	text, err := os.ReadFile(filepath.Join(root, "go.mod"))
+	text, err := exec.Command("go", "mod", "edit", "-json", filepath.Join(root, "go.mod")).Output()
 	rig.Check(t, err)
-	goMod, err := modfile.Parse("go.mod", text, nil)
-	rig.Check(t, err)
+	var goMod struct{ Require, Replace []struct{ Path string } }
+	rig.Check(t, json.Unmarshal(text, &goMod))
 	needed := productModules(t)
 	for _, required := range goMod.Require {
-		if !slices.Contains(needed, required.Mod.Path) {
-			t.Errorf("go.mod requires %s, which the product does not import; a test that does belongs in test/", required.Mod.Path)
+		if !slices.Contains(needed, required.Path) {
+			t.Errorf("go.mod requires %s, which the product does not import; a test that does belongs in test/", required.Path)
 		}
 	}
 	if len(goMod.Replace) > 0 {
