@@ -96,7 +96,7 @@ func turnCost(n int, d time.Duration) (nanos float64, err error) {
 	err = withGroups(1, []gmp.GroupConfig{{}}, func(rt *gmp.Runtime, tier []*gmp.Group) error {
 		var turns atomic.Int64
 		var stopped atomic.Bool
-		var last func()
+		var last atomic.Pointer[func()]
 		defer tier[0].Wait(context.Background())
 		defer stopped.Store(true)
 		for _, g := range keyed(tier[0], n) {
@@ -104,10 +104,9 @@ func turnCost(n int, d time.Duration) (nanos float64, err error) {
 			restart = func() { g.Go(job) }
 			job = func() {
 				turns.Add(1)
-				if last != nil && !stopped.Load() {
-					last()
+				if previous := last.Swap(&restart); previous != nil && !stopped.Load() {
+					(*previous)()
 				}
-				last = restart
 			}
 			if err := g.Go(job); err != nil {
 				return err
