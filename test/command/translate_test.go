@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +20,9 @@ import (
 const noDebugInfo = "GOFLAGS=-ldflags=-w -gcflags=-dwarf=false"
 
 func TestTranslation(t *testing.T) {
+	if testing.Short() && slices.Contains(rig.BuildFlags(), "-race=true") {
+		t.Skip("only the command would have the race detector, and not the programs that it builds")
+	}
 	t.Parallel()
 	compileRuntime(t)
 	cache, err := exec.Command("go", "env", "GOCACHE").Output()
