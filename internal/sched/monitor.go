@@ -76,7 +76,7 @@ func (mon *monitor) run() {
 		if now-mon.lastHandoff > unsureTimeout {
 			mon.unsure = unsureTimeout
 		}
-		if isWholeProgram() && (rt.idleCount.Load() == 0 || rt.overcommitted()) {
+		if usesChecks() && (rt.idleCount.Load() == 0 || rt.overcommitted()) {
 			program.keepPulse()
 		}
 		mon.cpu.sample(rt, now)

@@ -53,6 +53,9 @@ func (m *machine) countDown() (slow bool) {
 // preempts t if its time is up.
 func (t *Task) slowPoint(op Op, on *Object) {
 	m := t.m
+	if t.procPins > 0 {
+		return
+	}
 	if d := m.rt.director; d != nil {
 		d.Point(t, op, on)
 		return

@@ -59,6 +59,8 @@ type Task struct {
 	noYield        bool
 	owesYield      bool // it would have been preempted, but for noYield
 	concluding     bool // see Conclude
+	procPins       int8 // see CountProcPins
+	InHook         bool // a translated program's hook is calling code that has checks, which must not call it again
 	ran            int64
 	borrowed       use    // what NoYield has yet to charge to its group
 	ranAtSlice     int64  // ran, when it last went to the back of the queue

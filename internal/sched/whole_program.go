@@ -1,6 +1,9 @@
 package sched
 
-import "github.com/gmp/gmp/internal/observe/trace"
+import (
+	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/engine"
+)
 
 // In a translated program every goroutine is a task, and every loop has a check: it tests one
 // word, and if that is set asks Due. This file is all that the scheduler knows of that. The word
@@ -22,9 +25,12 @@ func WholeProgram(due *uint32, keepPulse func()) { program.due, program.keepPuls
 
 func isWholeProgram() bool { return program.due != nil }
 
+// usesChecks is false on the portable engine, where asking who the caller is takes as long as a stack trace.
+func usesChecks() bool { return isWholeProgram() && engine.Fast() }
+
 //go:norace
 func makeChecksDue() {
-	if isWholeProgram() {
+	if usesChecks() {
 		Pulses++
 		*program.due = 1
 	}
@@ -44,7 +50,7 @@ func Due() *Task {
 		return nil
 	}
 	m := t.m
-	if m.pulse == Pulses {
+	if m.pulse == Pulses || t.InHook {
 		if m.checks++; m.checks >= checksPerPulse {
 			*program.due = 0
 		}
@@ -67,13 +73,22 @@ func (t *Task) PointNow() {
 }
 
 // CanHandOff reports whether t, the caller, has a processor to give up. t may be nil, or in the scheduler.
-// It takes no lock, since the caller may hold it.
+// It takes no lock, since the caller may hold it. A policy with no hand-off stops for a wait in the
+// kernel, but not for a native lock: that may be held by a task, which would then never run.
 //
 //go:norace
-func (t *Task) CanHandOff() bool {
-	return t != nil && t.rt.director == nil && t.rt.cfg.Handoff && t.m.p.running == t
+func (t *Task) CanHandOff(inKernel bool) bool {
+	return t != nil && t.rt.director == nil && (t.rt.cfg.Handoff || !inKernel) && t.m.p.running == t
 }
 
 // TryHandOff is for t, the caller, when it is about to wait in Go's own way. If it succeeds, t's next
 // scheduling point gets it another processor.
 func (t *Task) TryHandOff() bool { return t.rt.handOff(t.m.p, t, free, trace.Announced) }
+
+// CountProcPins follows the calls that t, the caller, makes of Go's procPin and procUnpin. Between
+// the two any wait is fatal, so its scheduling points do nothing. t may be nil.
+func (t *Task) CountProcPins(n int8) {
+	if t != nil {
+		t.procPins += n
+	}
+}

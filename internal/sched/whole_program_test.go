@@ -2,7 +2,11 @@
 
 package sched
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/gmp/gmp/internal/sched/engine"
+)
 
 func TestEachTaskThatHasNoPointsHeedsAPulseOnce(t *testing.T) {
 	var due uint32
@@ -14,9 +18,16 @@ func TestEachTaskThatHasNoPointsHeedsAPulseOnce(t *testing.T) {
 	f.pass(yieldInterval)
 	punctual := f.running(f.busyMachine(), 2)
 	makeChecksDue()
+	if !engine.Fast() {
+		expect(t, "the word, on the portable engine", due, 0)
+		return
+	}
 	tasks.Set(punctual)
 	expect(t, "the task that has just read the clock is due", Due(), nil)
 	tasks.Set(late)
+	late.InHook = true
+	expect(t, "the other is due within a hook", Due(), nil)
+	late.InHook = false
 	expect(t, "the other is due", Due(), late)
 	for range checksPerPulse {
 		expect(t, "the word", due, 1)

@@ -111,9 +111,13 @@ func (s *Socket) Wait(t *sched.Task, which Side) error {
 	t = t.OrGuest()
 	defer t.Release()
 	side := &s.sides[which]
-	for s.Lock(); ; s.Lock() {
+	for inTime := false; ; {
+		s.Lock()
 		side.waiter = nil
 		err, edge, deadline := s.check(t, side), side.edge, side.deadline
+		if inTime && !s.closed { // however long t has been queued since
+			err = nil
+		}
 		if side.edge = edge && err != nil; edge || err != nil {
 			s.Unlock()
 			return err
@@ -133,8 +137,15 @@ func (s *Socket) Wait(t *sched.Task, which Side) error {
 		if t.Resume(); deadline != timers.Never {
 			t.ClearDeadline()
 		}
+		inTime = t.Outcome() == becameReady
 	}
 }
+
+// These end a wait, as its deadline also may.
+const (
+	becameReady sched.Outcome = iota + 1
+	interrupted               // by Close or SetDeadline
+)
 
 // Notify is for the poller; see sched.Pollable.
 func (s *Socket) Notify(ready netpoll.Readiness) (woken [2]*sched.Task) {
@@ -143,14 +154,14 @@ func (s *Socket) Notify(ready netpoll.Readiness) (woken [2]*sched.Task) {
 	for i := range s.sides {
 		if side := &s.sides[i]; ready&(netpoll.Readable<<i) != 0 {
 			side.edge, side.unusual = true, side.unusual || ready&netpoll.Unusual != 0
-			woken[i] = side.claim()
+			woken[i] = side.claim(becameReady)
 		}
 	}
 	return woken
 }
 
-func (side *side) claim() *sched.Task {
-	if t := side.waiter; t != nil && t.Claim(1) {
+func (side *side) claim(why sched.Outcome) *sched.Task {
+	if t := side.waiter; t != nil && t.Claim(why) {
 		return t
 	}
 	return nil
@@ -164,7 +175,7 @@ func (s *Socket) SetDeadline(t *sched.Task, which Side, when int64) error {
 	s.Lock()
 	closed := s.closed
 	if when < side.deadline { // the waiter would oversleep
-		woken = side.claim()
+		woken = side.claim(interrupted)
 	}
 	side.deadline = when
 	if s.Unlock(); woken != nil {
@@ -182,7 +193,7 @@ func (s *Socket) Close(t *sched.Task) error {
 	s.Lock()
 	closed := s.closed
 	s.closed = true
-	woken := [2]*sched.Task{s.sides[Reading].claim(), s.sides[Writing].claim()}
+	woken := [2]*sched.Task{s.sides[Reading].claim(interrupted), s.sides[Writing].claim(interrupted)}
 	if s.Unlock(); closed {
 		return sched.ErrClosed
 	}

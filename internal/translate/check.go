@@ -23,6 +23,7 @@ type checked struct {
 
 	isUsersOwn               bool            // and not a dependency
 	linksNames               bool            // so it may call the Go runtime's internals, where no switch is safe
+	procPins                 map[string]int  // 1 for a function that is linked to Go's procPin, and -1 for procUnpin
 	recursive                map[string]bool // by the name of a function or method
 	hooks                    []boundHook
 	usesCheck, hasPlainTests bool
@@ -30,7 +31,11 @@ type checked struct {
 
 // survey finds what the edits of one file need to know of the others.
 func (c *checked) survey(files []sourceFile) {
+	c.procPins = map[string]int{}
 	for _, f := range files {
+		for _, link := range linksToProcPin.FindAllSubmatch(f.text, -1) {
+			c.procPins[string(link[1])] = map[string]int{"Pin": 1, "Unpin": -1}[string(link[2])]
+		}
 		name := c.fset.Position(f.syntax.Package).Filename
 		c.isUsersOwn = c.isUsersOwn || !c.standard && isWithin(name, c.Module) && !strings.Contains(name[len(c.Module):], "vendor")
 		c.linksNames = c.linksNames || !c.standard && !isGenerated(c.fset.File(f.syntax.FileStart).Name()) && pullsFromRuntime.Match(f.text)

@@ -15,7 +15,10 @@ import (
 // need no types, so that native packages need not be checked.
 
 // pullsFromRuntime finds a declaration that is linked to one of Go's runtime.
-var pullsFromRuntime = regexp.MustCompile(`(?m)^//go:linkname \S+ (runtime|sync)\.`)
+var pullsFromRuntime = regexp.MustCompile(`(?m)^//go:linkname \S+ (runtime|sync|sync/atomic)\.`)
+
+// linksToProcPin finds one of those, by its own name, that pins the goroutine to Go's processor or unpins it.
+var linksToProcPin = regexp.MustCompile(`(?m)^//go:linkname (\S+) (?:runtime\.|sync\.runtime_|sync/atomic\.runtime_)proc(Pin|Unpin)\b`)
 
 // unsafeToSwitch are the pragmas of functions that get no check.
 var unsafeToSwitch = []string{"//go:nosplit", "//go:norace", "//go:nowritebarrier", "//go:systemstack", "//go:uintptr", "//go:cgo_unsafe_args"}

@@ -44,8 +44,10 @@ var hookTable = []hook{
 	{pkg: "syscall", function: "wait4"},
 }
 
+func makesSystemCalls(pkg string) bool { return strings.Contains(pkg, "syscall") }
+
 func hooksIn(pkg string) []hook {
-	if strings.Contains(pkg, "syscall") && build.Default.GOOS != "linux" {
+	if makesSystemCalls(pkg) && build.Default.GOOS != "linux" {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(hookTable), func(h hook) bool { return h.pkg != pkg })
@@ -113,14 +115,18 @@ func (h *boundHook) bind(fn *ast.FuncDecl) (fits bool) {
 const (
 	supportPrefix = "_gmp_"
 	checkCall     = supportPrefix + "check(" + supportPrefix + "giveWay);"
-	handOff       = "if " + supportPrefix + "block != nil && " + supportPrefix + "block() { defer " + supportPrefix + "unblock() }"
 )
+
+// handOff is the statement that comes before h blocks.
+func (h hook) handOff() string {
+	return fmt.Sprintf("if %[1]sblock != nil && %[1]sblock(%[2]t) { defer %[1]sunblock() }", supportPrefix, makesSystemCalls(h.pkg))
+}
 
 // hook edits n if it is the body of a hooked function, or a call of one that has a wrapper.
 func (r *rewriter) hook(n ast.Node) {
 	for _, h := range r.hooks {
 		if h.body != nil && n == h.body {
-			r.prepend(h.body, text("%s;", handOff))
+			r.prepend(h.body, text("%s;", h.handOff()))
 		} else if call, ok := n.(*ast.CallExpr); ok && h.body == nil {
 			if id, ok := call.Fun.(*ast.Ident); ok && id.Name == h.function {
 				r.replaceNode(id, text("%s", supportPrefix+id.Name))
@@ -148,7 +154,7 @@ func (c *checked) support(name string) []byte {
 		variable("inTask", "func(func()) bool")
 	}
 	if len(c.hooks) > 0 {
-		variable("block", "func() bool")
+		variable("block", "func(bool) bool")
 		variable("unblock", "func()")
 	}
 	for _, h := range c.hooks {
@@ -176,7 +182,7 @@ func (h *boundHook) wrapper() string {
 		}
 		return statement + "; return"
 	}
-	before := handOff
+	before := h.handOff()
 	if h.variable != "" {
 		before = fmt.Sprintf("if %s != nil { %s }", supportPrefix+h.variable, call(supportPrefix+h.variable, h.function))
 	}

@@ -20,7 +20,7 @@ type capture struct {
 func (r *rewriter) goStmt(s *ast.GoStmt) {
 	call := s.Call
 	if f, ok := r.info.TypeOf(call.Fun).(*types.Signature); ok && r.isFunction(call.Fun) && !r.isBuiltin(call.Fun) && f.Params().Len()+f.Results().Len() == 0 {
-		r.replaceNode(s, text("%s.Go(", r.gmp), whole(call.Fun), text(")"))
+		r.replaceNode(s, text("%s.GoFrom(%q, ", r.gmp, r.path), whole(call.Fun), text(")"))
 		return
 	}
 	var captures []capture
@@ -44,7 +44,7 @@ func (r *rewriter) goStmt(s *ast.GoStmt) {
 		body, at = append(body, span(at, c.Pos()), text("%s", use)), c.End()
 	}
 	r.replaceNode(s, slices.Concat([]piece{text("{ ")}, r.together(captures, before),
-		[]piece{lineOf(s.Go), text("%s.Go(func() { ", r.gmp)}, body, []piece{span(at, call.End()), text(" }) }")})...)
+		[]piece{lineOf(s.Go), text("%s.GoFrom(%q, func() { ", r.gmp, r.path)}, body, []piece{span(at, call.End()), text(" }) }")})...)
 }
 
 // together joins the assignments into one, if it can. The compiler then reads variables

@@ -86,7 +86,11 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 	switch {
 	case r.isTest(o):
 		r.replaceNode(id, text("%s", testMethod(id.Name)))
+	case isFunc && o.Pkg() == r.types && isPackageLevel(o) && r.procPins[o.Name()] != 0:
+		r.procPin(e, o)
 	case o.Pkg() == r.types || r.isCoverage(e):
+	case r.isWaitGroupGo(e, o):
+		r.replaceNode(id, text("GmpGoFrom(%q)", r.path))
 	case r.isSwapped(o):
 		swap(swappedName(o))
 	case from == "testing/synctest" && o.Name() == "Test":
@@ -106,6 +110,20 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 	default:
 		r.crossing(e, o)
 	}
+}
+
+// procPin has the task count the calls of o, which is linked to Go's procPin or procUnpin.
+func (r *rewriter) procPin(e ast.Expr, o types.Object) {
+	function := "ProcPin"
+	if o.Type().(*types.Signature).Results().Len() > 0 {
+		function = "ProcPinWithResult"
+	}
+	r.wrap(e, function, fmt.Sprint(r.procPins[o.Name()], ", "))
+}
+
+func (r *rewriter) isWaitGroupGo(e ast.Expr, o types.Object) bool {
+	s, ok := e.(*ast.SelectorExpr)
+	return ok && o.Name() == "Go" && o.Pkg().Path() == facadePath && r.info.Selections[s] != nil && r.info.Selections[s].Kind() == types.MethodVal
 }
 
 // isCoverage reports whether e is part of a counter that -cover has added.

@@ -2,6 +2,7 @@
 package command_test
 
 import (
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/verify/rig"
 )
 
@@ -35,6 +37,12 @@ func scriptsIn(dir string, variables ...string) testscript.Params {
 	return testscript.Params{
 		Dir:                 dir,
 		RequireExplicitExec: true,
+		Condition: func(name string) (bool, error) {
+			if name != "fast" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return gmp.Engine() == name, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GMPENGINE", os.Getenv("GMPENGINE"))
 			env.Setenv("GOPATH", filepath.Join(env.WorkDir, ".gopath"))

@@ -1,8 +1,6 @@
 package facade
 
 import (
-	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/gmp/gmp"
@@ -32,31 +30,23 @@ var placements = sync.OnceValue(func() (all []placement) {
 	return all
 })
 
-// groupsBySite remembers, for the address of a call, the group that its package's goroutines go in, or nil.
-var groupsBySite sync.Map
+// groupsByPackage remembers what groupFor has found.
+var groupsByPackage sync.Map
 
-// groupForCaller is for the function that starts a goroutine for its caller.
-func groupForCaller() *gmp.Group {
-	var site [1]uintptr
-	runtime.Callers(3, site[:])
-	if g, known := groupsBySite.Load(site[0]); known {
+// groupFor returns the group of the goroutines that the package starts, or nil.
+func groupFor(pkg string) *gmp.Group {
+	if groupRules == "" {
+		return nil
+	}
+	if g, known := groupsByPackage.Load(pkg); known {
 		return g.(*gmp.Group)
 	}
-	frame, _ := runtime.CallersFrames(site[:]).Next()
 	var found *gmp.Group
 	for _, p := range placements() {
-		if found == nil && p.Packages.MatchString(packageOf(frame.Function)) {
+		if found == nil && p.Packages.MatchString(pkg) {
 			found = p.group
 		}
 	}
-	groupsBySite.Store(site[0], found)
+	groupsByPackage.Store(pkg, found)
 	return found
-}
-
-// packageOf undoes the linker's escaping of dots in the last element.
-func packageOf(function string) string {
-	function, _, _ = strings.Cut(function, "[")
-	dir := strings.LastIndex(function, "/") + 1
-	name, _, _ := strings.Cut(function[dir:], ".")
-	return function[:dir] + strings.ReplaceAll(name, "%2e", ".")
 }

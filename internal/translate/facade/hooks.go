@@ -19,7 +19,7 @@ var due uint32
 var giveWayHook func()
 
 //go:linkname blockHook gmp.block
-var blockHook func() bool
+var blockHook func(inKernel bool) bool
 
 //go:linkname unblockHook gmp.unblock
 var unblockHook func()
@@ -38,15 +38,15 @@ func installHooks() bool {
 
 // giveWay is what a check calls while due is set.
 func giveWay() {
-	if t := sched.Due(); t != nil && !calledByScheduler() {
+	if t := sched.Due(); t != nil && !calledByScheduler(t) {
 		t.PointNow()
 	}
 }
 
 // block comes before a native wait. If it hands off the caller's processor, unblock must follow.
-func block() (handedOff bool) {
+func block(inKernel bool) (handedOff bool) {
 	t := sched.Current()
-	return t.CanHandOff() && !calledByScheduler() && t.TryHandOff()
+	return t.CanHandOff(inKernel) && !calledByScheduler(t) && t.TryHandOff()
 }
 
 func unblock() { sched.Enter(sched.OpBlock, nil) }
@@ -59,7 +59,9 @@ var nativePackages string
 
 // calledByScheduler reports whether the hook that calls it was reached from gmp's own code, by way of
 // nothing but the standard packages that that uses. It may hold a spin lock, or be in the middle of a switch.
-func calledByScheduler() bool {
+func calledByScheduler(t *sched.Task) bool {
+	t.InHook = true
+	defer func() { t.InHook = false }()
 	const hookFrames = 3 // Callers, this and the hook
 	var pcs [16]uintptr
 	for skip := hookFrames; skip < maxLibraryDepth; skip += len(pcs) {
@@ -96,6 +98,14 @@ func callerAt(pc uintptr) caller {
 		return aLibrary
 	}
 	return theScheduler
+}
+
+// packageOf undoes the linker's escaping of dots in the last element.
+func packageOf(function string) string {
+	function, _, _ = strings.Cut(function, "[")
+	dir := strings.LastIndex(function, "/") + 1
+	name, _, _ := strings.Cut(function[dir:], ".")
+	return function[:dir] + strings.ReplaceAll(name, "%2e", ".")
 }
 
 var nativeSet = map[string]bool{}

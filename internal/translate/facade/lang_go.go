@@ -5,14 +5,11 @@ import (
 	"github.com/gmp/gmp/internal/sched"
 )
 
-// Go is the go statement.
-func Go(f func()) {
-	var g *gmp.Group
-	if groupRules != "" {
-		g = groupForCaller()
-	}
-	goIn(g, f)
-}
+// Go starts f in the caller's group.
+func Go(f func()) { goIn(nil, f) }
+
+// GoFrom is a go statement in the package with this import path.
+func GoFrom(pkg string, f func()) { goIn(groupFor(pkg), f) }
 
 // goIn starts f in g or, if that is nil, in the caller's group.
 func goIn(g *gmp.Group, f func()) {

@@ -63,7 +63,8 @@ func socketOf(h handle) *socket.Socket {
 	return (*sockets.table.Load())[h/2].Load()
 }
 
-func setSocket(fd uintptr, s *socket.Socket) {
+// swapSocket fails if the descriptor does not have old.
+func swapSocket(fd uintptr, old, s *socket.Socket) (swapped bool) {
 	sockets.Lock()
 	defer sockets.Unlock()
 	table := sockets.table.Load()
@@ -75,7 +76,7 @@ func setSocket(fd uintptr, s *socket.Socket) {
 		table = &grown
 		sockets.table.Store(table)
 	}
-	(*table)[fd].Store(s)
+	return (*table)[fd].CompareAndSwap(old, s)
 }
 
 func pollOpen(native func(uintptr) (handle, int), fd uintptr) (handle, int) {
@@ -85,9 +86,16 @@ func pollOpen(native func(uintptr) (handle, int), fd uintptr) (handle, int) {
 		uncontrolled("socket")
 		return native(fd)
 	}
+	if rt := sched.Current().Runtime(); rt != nil {
+		if _, err := rt.OpenPoller(); err != nil { // now, since a wait may not fail for want of descriptors
+			return native(fd)
+		}
+	}
 	s := new(socket.Socket)
 	s.Init(int(fd))
-	setSocket(fd, s)
+	if !swapSocket(fd, nil, s) { // os.NewFile has given it a second owner
+		return native(fd)
+	}
 	return 2*fd + 1, 0
 }
 
@@ -100,8 +108,8 @@ func pollUnblock(native func(handle), h handle) {
 }
 
 func pollClose(native func(handle), h handle) {
-	if socketOf(h) != nil {
-		setSocket(h/2, nil)
+	if s := socketOf(h); s != nil {
+		swapSocket(h/2, s, nil)
 	} else {
 		native(h)
 	}
@@ -140,7 +148,7 @@ func pollWait(native func(handle, int) int, h handle, mode int) int {
 	if s != nil {
 		return pollResult(s.Wait(sched.Enter(side.Op(), nil), side))
 	}
-	if block() {
+	if block(true) {
 		defer unblock()
 	}
 	return native(h, mode)

@@ -17,6 +17,22 @@ func RuntimeLockOSThread() {
 	}
 }
 
+// ProcPin stands for f, which is Go's procPin if n is 1, and its procUnpin if n is -1.
+func ProcPin(n int8, f func()) func() {
+	return func() {
+		sched.Current().CountProcPins(n)
+		f()
+	}
+}
+
+// ProcPinWithResult is ProcPin for a function that is declared with a result.
+func ProcPinWithResult[R any](n int8, f func() R) func() R {
+	return func() R {
+		sched.Current().CountProcPins(n)
+		return f()
+	}
+}
+
 // RuntimeGosched is runtime.Gosched.
 func RuntimeGosched() { gmp.Yield() }
 

@@ -77,11 +77,14 @@ func (wg *WaitGroup) Done() { wg.group.Add(-1) }
 func (wg *WaitGroup) Wait() { wg.group.Wait() }
 
 // Go is sync.WaitGroup.Go.
-func (wg *WaitGroup) Go(f func()) {
-	var g *gmp.Group
-	if groupRules != "" {
-		g = groupForCaller()
-	}
+func (wg *WaitGroup) Go(f func()) { wg.goIn(nil, f) }
+
+// GmpGoFrom is wg.Go in the package with this import path.
+func (wg *WaitGroup) GmpGoFrom(pkg string) func(func()) {
+	return func(f func()) { wg.goIn(groupFor(pkg), f) }
+}
+
+func (wg *WaitGroup) goIn(g *gmp.Group, f func()) {
 	wg.Add(1)
 	goIn(g, func() {
 		defer func() {
