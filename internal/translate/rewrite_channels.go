@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // untypedTrue is true in a scope that may have declared its own.
@@ -78,7 +79,8 @@ func (r *rewriter) builtinCall(call *ast.CallExpr) {
 func (r *rewriter) selectStmt(s *ast.SelectStmt) {
 	var names, operands []piece
 	cases, hasDefault := 0, false
-	only, selection := "", r.gmp+".Select()"
+	var variables []string
+	selection := r.gmp + ".Select()"
 	for _, stmt := range s.Body.List {
 		clause := stmt.(*ast.CommClause)
 		if clause.Comm == nil {
@@ -92,22 +94,35 @@ func (r *rewriter) selectStmt(s *ast.SelectStmt) {
 		operand, outcome := r.commClause(clause.Comm, name)
 		names, operands = append(names, text("%s", name)), slices.Concat(operands, []piece{lineOf(clause.Case)}, operand)
 		r.replace(clause.Case, clause.Colon+1, append([]piece{text("case %d: ", cases)}, outcome...)...)
-		only, selection = name, name+".Add("+selection+")"
+		variables, selection = append(variables, name), name+".Add("+selection+")"
 		cases++
+	}
+	chosen, otherwise := selection+".Poll()", ""
+	switch {
+	case !hasDefault:
+		chosen, otherwise = selection+".Wait()", " default: select {};"
+	case cases == 1:
+		chosen = variables[0] + ".Poll()"
+	}
+	if cases > 1 && r.Mode == scheduled {
+		choice := r.gmp + "k"
+		names, operands = append(names, text(", %s", choice)), append(operands, text(", %s.Choice(0)", r.gmp))
+		chosen = glanceFirst(choice, variables, chosen)
 	}
 	header := []piece{text("switch ")}
 	if cases > 0 {
 		header = slices.Concat(header, names, []piece{text(" := ")}, operands, []piece{text("; "), lineOf(s.Select)})
 	}
-	switch {
-	case !hasDefault:
-		header = append(header, text("%s.Wait() { default: select {};", selection))
-	case cases == 1:
-		header = append(header, text("%s.Poll() {", only))
-	default:
-		header = append(header, text("%s.Poll() {", selection))
+	r.replace(s.Select, s.Body.Lbrace+1, append(header, text("%s {%s", chosen, otherwise))...)
+}
+
+// glanceFirst returns an expression that tries one case that looks ready, before the full select.
+func glanceFirst(choice string, cases []string, full string) string {
+	var looks, tries []string
+	for i, c := range cases {
+		looks, tries = append(looks, c+".Look()"), append(tries, fmt.Sprintf("%s == %d && %s.Try()", choice, i, c))
 	}
-	r.replace(s.Select, s.Body.Lbrace+1, header...)
+	return fmt.Sprintf("%[1]s.Index(%[1]s.Glance(%s) && (%s) || %[1]s.Set(%[4]s))", choice, strings.Join(looks, ", "), strings.Join(tries, " || "), full)
 }
 
 // commClause returns the value of a case's variable, and what to do first if it is chosen.

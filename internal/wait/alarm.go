@@ -40,6 +40,9 @@ func (a *Alarm) deadline() int64 {
 	return a.when
 }
 
+// Due reports whether Take would succeed.
+func (a *Alarm) Due(now int64) bool { return now >= a.deadline() }
+
 // Take takes the value that is due by now, if any, and returns its time.
 func (a *Alarm) Take(now int64) (due int64, ok bool) {
 	due = a.deadline()

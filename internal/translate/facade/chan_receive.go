@@ -70,29 +70,42 @@ func (r Receiver[T]) Relay() <-chan T {
 
 // take receives into *v, which is zero, without waiting. b is locked.
 func take[T any](b *bucket, c chan T, v *T) (ok, ready bool, woken *sched.Task) {
-	r := (*record)(addressOf(c))
-	switch {
-	case !direct:
-		select {
-		case *v, ok = <-c:
-			ready = true
-		default:
-		}
-	case r.len > 0:
-		*v, ok, ready = pop[T](r), true, true
-	default:
-		ready = r.closed.Load() != 0
+	if !direct {
+		return takeNatively(b, c, v)
 	}
-	if ready && !ok {
-		return false, true, nil
+	r := (*record)(addressOf(c))
+	var w *waiter
+	closed := r.closed.Load() != 0
+	if !closed {
+		w = b.claimSender(addressOf(c))
+	}
+	switch {
+	case w == nil && r.len == 0:
+		return false, closed, nil
+	case w == nil:
+		*v = pop[T](r)
+		return true, true, nil
+	case r.len == 0:
+		*v = *(*T)(w.Value)
+	default:
+		*v = exchange(r, (*T)(w.Value))
+	}
+	w.OK = true
+	return true, true, w.Task
+}
+
+func takeNatively[T any](b *bucket, c chan T, v *T) (ok, ready bool, woken *sched.Task) {
+	select {
+	case *v, ok = <-c:
+		if ready = true; !ok {
+			return false, true, nil
+		}
+	default:
 	}
 	w := b.claimSender(addressOf(c))
 	switch {
 	case w == nil:
 		return ok, ready, nil
-	case ready && direct && r.closed.Load() == 0:
-		push(r, (*T)(w.Value))
-		w.OK = true
 	case ready:
 		w.OK = trySend(c, (*T)(w.Value)) == wait.Done
 	default:

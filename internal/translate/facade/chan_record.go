@@ -63,3 +63,12 @@ func pop[T any](r *record) (v T) {
 	r.len--
 	return v
 }
+
+// exchange is pop and push on a full buffer, which a look never finds to be less than full.
+func exchange[T any](r *record, in *T) (out T) {
+	slot := slotOf[T](r, r.out)
+	out, *slot = *slot, *in
+	r.out = r.after(r.out)
+	r.in = r.out
+	return out
+}

@@ -12,7 +12,8 @@ import (
 //	case 0: v := a.Take()
 //
 // The operands are all evaluated before Select, since they may select too. Add then
-// copies each into storage that the task reuses, so nothing is allocated.
+// copies each into storage that the task reuses, so nothing is allocated. chan_glance.go
+// has what comes first in a program that is not explored.
 
 // A Selection is a select being built. Each task reuses one.
 type Selection struct {
@@ -105,27 +106,32 @@ func (c *SendCase[T]) Add(s *Selection) *Selection {
 
 // Poll is a select of c and a default.
 func (c *SendCase[T]) Poll() int {
+	if isIdle(addressOf(c.c), sched.OpSend) || !c.Try() {
+		return -1
+	}
+	return 0
+}
+
+// Try sends, if that needs no wait.
+func (c *SendCase[T]) Try() (sent bool) {
 	a := addressOf(c.c)
 	b := bucketOf(a)
 	t := sched.EnterLocked(sched.OpSend, &b.object)
 	if a == nil {
 		t.Unlock(&b.object)
-		return -1
+		return false
 	}
 	verdict, woken := offer(b, c.c, &c.value)
 	t.UnlockAndReady(&b.object, woken)
 	mustBeOpen(verdict)
-	if verdict == wait.NotYet {
-		return -1
-	}
-	return 0
+	return verdict == wait.Done
 }
 
 // A RecvCase is the operand of a receive in a select, and its results.
 type RecvCase[T any] struct {
 	from   Receiver[T]
 	task   *sched.Task
-	stored *receiving[T] // nil if Poll has left the results here
+	stored *receiving[T] // nil if Try has left the results here
 	value  T
 	ok     bool
 }
@@ -151,15 +157,20 @@ func (c *RecvCase[T]) Poll() int {
 	if a == nil || c.from.mayBeTimer() {
 		return c.Add(begin(sched.OpRecv, a)).Poll()
 	}
-	b := bucketOf(a)
+	if isIdle(a, sched.OpRecv) || !c.Try() {
+		return -1
+	}
+	return 0
+}
+
+// Try receives, if that needs no wait, from a channel that is neither nil nor a timer's.
+func (c *RecvCase[T]) Try() (received bool) {
+	b := bucketOf(addressOf(c.from.c))
 	t := sched.EnterLocked(sched.OpRecv, &b.object)
 	ok, ready, woken := take(b, c.from.c, &c.value)
 	t.UnlockAndReady(&b.object, woken)
 	c.ok = ok
-	if !ready {
-		return -1
-	}
-	return 0
+	return ready
 }
 
 // Take returns what was received.

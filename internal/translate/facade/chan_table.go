@@ -48,7 +48,11 @@ func bucketOf(a address) *bucket {
 	if staged {
 		return privateBucket(a)
 	}
-	// Channels that were made together land in different buckets.
+	return sharedBucket(a)
+}
+
+// sharedBucket puts channels that were made together in different buckets.
+func sharedBucket(a address) *bucket {
 	return &table[(uintptr(a)>>6^uintptr(a)>>(6+tableBits))%uintptr(len(table))]
 }
 

@@ -37,7 +37,11 @@ var bufferedTimers = sync.OnceValue(func() bool {
 
 func newTimerChan(d, period time.Duration) *timerChan {
 	k := &timerChan{channel: make(chan time.Time, 1)}
-	k.channel <- time.Unix(tokenSeconds, 0).In(&k.location)
+	if token := time.Unix(tokenSeconds, 0).In(&k.location); direct {
+		push((*record)(addressOf(k.channel)), &token)
+	} else {
+		k.channel <- token
+	}
 	k.alarm.Start(timers.After(sched.Enter(sched.OpTimer, nil).Now(), int64(max(d, 0))), int64(period))
 	return k
 }
@@ -47,22 +51,28 @@ func (r Receiver[T]) mayBeTimer() bool {
 	return r.mayBeSpecial && times && cap(r.c) == 1
 }
 
-// timer returns nil if the channel is not a timer's. It needs the lock.
+// timer returns nil if the channel is not a timer's. It needs the lock, unless canLook.
 func (r Receiver[T]) timer() *timerChan {
 	if !r.mayBeTimer() || len(r.c) == 0 {
 		return nil
 	}
-	c := channelAt[time.Time](addressOf(r.c))
-	var token time.Time
-	if trySend(c, &token) == wait.Broken { // it is full, so this only asks if it is closed
-		return nil
-	}
-	token = <-c
-	c <- token
+	token := peek(channelAt[time.Time](addressOf(r.c)))
 	if token.Unix() != tokenSeconds {
 		return nil
 	}
 	return (*timerChan)(unsafe.Pointer(token.Location()))
+}
+
+// peek returns the one value that fills c, or the zero Time.
+func peek(c chan time.Time) (v time.Time) {
+	if direct {
+		return *slotOf[time.Time]((*record)(addressOf(c)), 0)
+	}
+	if trySend(c, &v) != wait.Broken { // it is full, so this only asks if it is closed
+		v = <-c
+		c <- v
+	}
+	return v
 }
 
 // fill moves the value that is due, if any, from the alarm to the buffer, or drops it.

@@ -52,12 +52,15 @@ const (
 
 // jitter varies the schedule of a run that is not on a stage.
 func jitter() {
-	if staged && delays.Load() > 0 && stage.Current() == nil {
+	if staged {
 		delayOrYield()
 	}
 }
 
 func delayOrYield() {
+	if delays.Load() <= 0 || stage.Current() != nil {
+		return
+	}
 	switch rand.N(8) {
 	case 0:
 		start := time.Now()
