@@ -11,6 +11,7 @@ type detachedSet struct {
 	machines  []*machine
 	stranded  int           // threads lost to tasks that ended locked to them
 	computing atomics.Int32 // tasks; anyone reads it
+	addedAt   atomics.Int64 // of the latest; anyone reads it
 	activeAt  int64         // when one was last known to have run
 
 	threads   int // at least as many as occupy threads, as of countedAt
@@ -37,6 +38,7 @@ type detachment struct {
 func (s *detachedSet) add(m *machine, d detachment) {
 	s.machines = append(s.machines, m)
 	d.place, s.activeAt = len(s.machines), d.since
+	s.addedAt.Store(d.since)
 	m.detachment = d
 	d.group.blocked.Add(1)
 }

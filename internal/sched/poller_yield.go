@@ -16,6 +16,7 @@ import (
 // both, and the other thread sleeps; it may take a millisecond to get a core again.
 type pollerYield struct {
 	next      int64
+	last      int64
 	postponed bool // once only, so that each thread gets its turn
 }
 
@@ -43,7 +44,7 @@ func (m *machine) yieldThread(now int64) int64 {
 		return now
 	}
 	threadIsIdle := busyProcs.Load() < rt.goMaxProcs.Load() // and so polls by itself
-	if !rt.cfg.PollerYield || threadIsIdle || rt.overcommitted() {
+	if !rt.cfg.PollerYield || threadIsIdle || rt.overcommitted() || m.yieldCanWait(now) {
 		y.next = now + yieldInterval
 		return now
 	}
@@ -51,7 +52,7 @@ func (m *machine) yieldThread(now int64) int64 {
 		y.next, y.postponed = now+yieldSpacing, true
 		return now
 	}
-	y.postponed = false
+	y.postponed, y.last = false, now
 	lastYield.Store(now)
 	rt.yielders.Yield()
 	after := rt.now()
@@ -62,4 +63,11 @@ func (m *machine) yieldThread(now int64) int64 {
 	p.slice += took
 	p.mu.Unlock()
 	return after
+}
+
+// yieldCanWait is for a translated program. There, few but the monitor wait for a thread, unless a task
+// has lately gone to wait in Go's own way, or has woken an ordinary goroutine.
+func (m *machine) yieldCanWait(now int64) bool {
+	return isWholeProgram() && !m.wokeGuest && now-m.p.pollerYield.last < rareYieldInterval &&
+		now-m.rt.detached.addedAt.Load() > handoffMemory
 }

@@ -29,6 +29,18 @@ func TestBusyProcessorYieldsItsThreadOnceAnInterval(t *testing.T) {
 	expect(t, "after it", m.yieldsAt(f.pass(1)), true)
 }
 
+func TestTranslatedProgramYieldsRarelyUnlessItHandsOff(t *testing.T) {
+	WholeProgram(new(uint32), doNothing)
+	defer WholeProgram(nil, nil)
+	f := newCrowdedFixture(t, 1)
+	m := f.busyMachine()
+	expect(t, "at first", m.yieldsAt(f.pass(2*handoffMemory)), true)
+	expect(t, "after the usual interval", m.yieldsAt(f.pass(yieldInterval)), false)
+	expect(t, "after the rare one", m.yieldsAt(f.pass(rareYieldInterval)), true)
+	f.detached.addedAt.Store(f.now())
+	expect(t, "after a hand-off", m.yieldsAt(f.pass(yieldInterval)), true)
+}
+
 func TestNoThreadIsYieldedIfOneIsIdleOrThatIsSwitchedOff(t *testing.T) {
 	f := newCrowdedFixture(t, 1)
 	m := f.busyMachine()

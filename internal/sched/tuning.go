@@ -48,6 +48,10 @@ const (
 	// yieldInterval is how often a busy processor lets Go look at the network.
 	// Measured: a yield takes a few microseconds.
 	yieldInterval = 200 * microsecond
+	// rareYieldInterval replaces it in a translated program that has had no hand-off for
+	// handoffMemory. Guessed.
+	rareYieldInterval = 2 * millisecond
+	handoffMemory     = 20 * millisecond
 	// yieldSpacing is how long one yield is given to end before another begins. Measured.
 	yieldSpacing = 40 * microsecond
 	// checksPerPulse is how many checks one machine passes before it takes it that the others

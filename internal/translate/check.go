@@ -25,6 +25,7 @@ type checked struct {
 	linksNames               bool            // so it may call the Go runtime's internals, where no switch is safe
 	procPins                 map[string]int  // 1 for a function that is linked to Go's procPin, and -1 for procUnpin
 	recursive                map[string]bool // by the name of a function or method
+	brief                    map[string]bool // see findBrief
 	hooks                    []boundHook
 	usesCheck, hasPlainTests bool
 }
@@ -41,6 +42,7 @@ func (c *checked) survey(files []sourceFile) {
 		c.linksNames = c.linksNames || !c.standard && !isGenerated(c.fset.File(f.syntax.FileStart).Name()) && pullsFromRuntime.Match(f.text)
 	}
 	c.recursive = findRecursion(files)
+	c.findBrief(files)
 	var missing error
 	if c.hooks, missing = bindHooks(c.path, files); missing != nil {
 		fmt.Fprintln(os.Stderr, "gmp:", missing)

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -60,11 +61,11 @@ func (r *rewriter) addCheck(n ast.Node) {
 			r.checkpointIn(f.Body)
 		}
 	case *ast.ForStmt:
-		if mayBeLong(n) || !r.isBounded(n) {
+		if r.mayBeLong(n) || !r.isBounded(n) {
 			r.checkpointIn(n.Body)
 		}
 	case *ast.RangeStmt:
-		if r.info == nil && mayBeLong(n.Body) {
+		if r.info == nil && r.mayBeLong(n.Body) {
 			r.checkpointIn(n.Body)
 		}
 	case *ast.BranchStmt:
@@ -76,9 +77,9 @@ func (r *rewriter) addCheck(n ast.Node) {
 	}
 }
 
-// mayBeLong is false for a loop, or a body, with no other loop and no call. One pass of that over something
-// in memory is soon done, and the compiler's idioms for it are worth keeping.
-func mayBeLong(loop ast.Node) bool {
+// mayBeLong is false for a loop, or a body, with no other loop and only brief calls. One pass of that over
+// something in memory is soon done, and the compiler's idioms for it are worth keeping.
+func (c *checked) mayBeLong(loop ast.Node) bool {
 	for n := range ast.Preorder(loop) {
 		switch n := n.(type) {
 		case *ast.RangeStmt, *ast.ForStmt:
@@ -86,7 +87,7 @@ func mayBeLong(loop ast.Node) bool {
 				return true
 			}
 		case *ast.CallExpr:
-			if !isBrief(n.Fun) {
+			if !c.isBrief(n.Fun) {
 				return true
 			}
 		}
@@ -98,15 +99,51 @@ func mayBeLong(loop ast.Node) bool {
 var briefPackages = []string{"bits", "cmp", "math", "utf8"}
 
 // isBrief goes by name, so it takes a variable called bits for the package. The monitor covers that.
-func isBrief(function ast.Expr) bool {
+func (c *checked) isBrief(function ast.Expr) bool {
 	switch f := function.(type) {
 	case *ast.Ident:
-		return types.Universe.Lookup(f.Name) != nil
+		return types.Universe.Lookup(f.Name) != nil || c.brief[f.Name]
 	case *ast.SelectorExpr:
 		id, ok := f.X.(*ast.Ident)
 		return ok && slices.Contains(briefPackages, id.Name)
 	}
 	return false
+}
+
+// findBrief notes the package's types, whose calls are conversions, and its functions that have no loop and
+// only brief calls. A method's name does not say whose it is.
+func (c *checked) findBrief(files []sourceFile) {
+	c.brief = map[string]bool{}
+	for before := -1; before < len(c.brief); {
+		before = len(c.brief)
+		for _, f := range files {
+			for name, object := range declarations(f.syntax) {
+				if body, isFunc := object.(*ast.BlockStmt); !c.brief[name] && (!isFunc || !c.mayBeLong(body)) {
+					c.brief[name] = true
+				}
+			}
+		}
+	}
+}
+
+// declarations yields a file's types, and the bodies of its functions.
+func declarations(file *ast.File) iter.Seq2[string, ast.Node] {
+	return func(yield func(string, ast.Node) bool) {
+		for _, decl := range file.Decls {
+			switch d := decl.(type) {
+			case *ast.FuncDecl:
+				if d.Recv == nil && d.Body != nil && !yield(d.Name.Name, d.Body) {
+					return
+				}
+			case *ast.GenDecl:
+				for _, spec := range d.Specs {
+					if t, ok := spec.(*ast.TypeSpec); ok && !yield(t.Name.Name, t) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // shortLoop is the greatest bound of a loop that is taken to be brief.
