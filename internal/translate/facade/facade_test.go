@@ -53,6 +53,11 @@ func TestEachValueArrivesOnceByEveryRoute(t *testing.T) {
 				a, b := To(c).Case(v), From(never).Case()
 				b.Add(a.Add(Select())).Wait()
 			},
+			func(v int) {
+				if a := To(c).Case(v); a.Poll() < 0 {
+					To(c).Send(v)
+				}
+			},
 		}
 		receives := []func() (int, bool){
 			From(c).RecvOK,
@@ -64,6 +69,12 @@ func TestEachValueArrivesOnceByEveryRoute(t *testing.T) {
 				a, b := From(never).Case(), From(c).Case()
 				b.Add(a.Add(Select())).Wait()
 				return b.TakeOK()
+			},
+			func() (int, bool) {
+				if a := From(c).Case(); a.Poll() == 0 {
+					return a.TakeOK()
+				}
+				return From(c).RecvOK()
 			},
 		}
 		var senders, receivers WaitGroup
