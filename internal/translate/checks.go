@@ -2,12 +2,12 @@ package translate
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"iter"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -157,15 +157,36 @@ func (r *rewriter) isBounded(loop *ast.ForStmt) bool {
 	}
 	cond, compares := loop.Cond.(*ast.BinaryExpr)
 	step, steps := loop.Post.(*ast.IncDecStmt)
-	if !compares || !steps || cond.Op != token.LSS || step.Tok != token.INC || calleeName(cond.X) != calleeName(step.X) {
+	return compares && steps && cond.Op == token.LSS && step.Tok == token.INC && calleeName(cond.X) == calleeName(step.X) &&
+		r.countsBriefly(step.X, cond.Y, loop.Body)
+}
+
+// countsBriefly is isBounded for a loop that counts up to bound. counter may be nil.
+func (r *rewriter) countsBriefly(counter, bound ast.Expr, body *ast.BlockStmt) bool {
+	if call, ok := bound.(*ast.CallExpr); ok && calleeName(call.Fun) == "len" {
+		return true
+	}
+	if r.info == nil {
 		return false
 	}
-	switch bound := cond.Y.(type) {
-	case *ast.CallExpr:
-		return calleeName(bound.Fun) == "len"
-	case *ast.BasicLit:
-		n, err := strconv.ParseInt(bound.Value, 0, 64)
-		return err == nil && n <= shortLoop
+	if value := r.info.Types[bound].Value; value != nil && constant.Compare(value, token.LEQ, constant.MakeInt64(shortLoop)) {
+		return true
+	}
+	for n := range ast.Preorder(body) {
+		if index, ok := n.(*ast.IndexExpr); ok && growsWith(index.Index, calleeName(counter)) && len(termsOf[*types.Map](r.info.TypeOf(index.X))) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// growsWith reports whether e is the variable, or a sum that has it as a term.
+func growsWith(e ast.Expr, variable string) bool {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return e.Name == variable
+	case *ast.BinaryExpr:
+		return e.Op == token.ADD && (growsWith(e.X, variable) || growsWith(e.Y, variable))
 	}
 	return false
 }

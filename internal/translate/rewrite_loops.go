@@ -15,7 +15,7 @@ func (r *rewriter) rangeStmt(s *ast.RangeStmt) {
 		r.iterate(s, r.from(s.X, "Range"), piece{}, s.Key)
 	case r.Mode != scheduled && len(termsOf[*types.Map](t)) > 0:
 		r.iterate(s, []piece{text("%s.RangeMap(", r.gmp), whole(s.X), text(")")}, r.checkpoint(), s.Key, s.Value)
-	case len(termsOf[*types.Signature](t)) > 0 || isInteger(t) && !r.standard || r.mayBeLong(s.Body):
+	case len(termsOf[*types.Signature](t)) > 0 || isInteger(t) && !r.standard && !r.countsBriefly(s.Key, s.X, s.Body) || r.mayBeLong(s.Body):
 		r.checkpointIn(s.Body)
 	}
 }
