@@ -59,7 +59,7 @@ func TestCrossCompiling(t *testing.T) {
 		if out := s.must(dir, s.gmp, "build", "-o", "program"); strings.Contains(out, "left as it is") {
 			t.Error(out)
 		}
-		s.expect(target, s.read(filepath.Join(dir, "program")), "GOOS="+goos, "facade.(*WaitGroup).Go")
+		s.expect(target, s.read(filepath.Join(dir, "program")), "GOOS="+goos, "facade.(*WaitGroup).goIn")
 	}
 }
 
