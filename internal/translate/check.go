@@ -34,12 +34,14 @@ type checked struct {
 func (c *checked) survey(files []sourceFile) {
 	c.procPins = map[string]int{}
 	for _, f := range files {
-		for _, link := range linksToProcPin.FindAllSubmatch(f.text, -1) {
-			c.procPins[string(link[1])] = map[string]int{"Pin": 1, "Unpin": -1}[string(link[2])]
-		}
 		name := c.fset.Position(f.syntax.Package).Filename
 		c.isUsersOwn = c.isUsersOwn || !c.standard && isWithin(name, c.Module) && !strings.Contains(name[len(c.Module):], "vendor")
-		c.linksNames = c.linksNames || !c.standard && !isGenerated(c.fset.File(f.syntax.FileStart).Name()) && pullsFromRuntime.Match(f.text)
+		if !c.standard && !isGenerated(c.fset.File(f.syntax.FileStart).Name()) && pullsFromRuntime.Match(f.text) {
+			c.linksNames = true
+			for _, link := range linksToProcPin.FindAllSubmatch(f.text, -1) {
+				c.procPins[string(link[1])] = map[string]int{"Pin": 1, "Unpin": -1}[string(link[2])]
+			}
+		}
 	}
 	c.recursive = findRecursion(files)
 	c.findBrief(files)

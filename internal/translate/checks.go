@@ -5,15 +5,14 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
-	"iter"
 	"regexp"
 	"slices"
 	"strings"
 )
 
 // A check is a load and a branch, by which code that waits for nothing still gives way. It goes in
-// each loop that may be long, and at the start of each function that may call itself. These rules
-// need no types, so that native packages need not be checked.
+// each loop that may be long, and at the start of each function that may call itself. The rules for
+// the standard library need no types, so that native packages need not be checked.
 
 // pullsFromRuntime finds a declaration that is linked to one of Go's runtime.
 var pullsFromRuntime = regexp.MustCompile(`(?m)^//go:linkname \S+ (runtime|sync|sync/atomic)\.`)
@@ -114,33 +113,28 @@ func (c *checked) isBrief(function ast.Expr) bool {
 // only brief calls. A method's name does not say whose it is.
 func (c *checked) findBrief(files []sourceFile) {
 	c.brief = map[string]bool{}
-	for before := -1; before < len(c.brief); {
-		before = len(c.brief)
-		for _, f := range files {
-			for name, object := range declarations(f.syntax) {
-				if body, isFunc := object.(*ast.BlockStmt); !c.brief[name] && (!isFunc || !c.mayBeLong(body)) {
-					c.brief[name] = true
+	var functions []*ast.FuncDecl
+	for _, f := range files {
+		for _, decl := range f.syntax.Decls {
+			switch d := decl.(type) {
+			case *ast.FuncDecl:
+				if d.Recv == nil && d.Body != nil {
+					functions = append(functions, d)
+				}
+			case *ast.GenDecl:
+				for _, spec := range d.Specs {
+					if t, ok := spec.(*ast.TypeSpec); ok {
+						c.brief[t.Name.Name] = true
+					}
 				}
 			}
 		}
 	}
-}
-
-// declarations yields a file's types, and the bodies of its functions.
-func declarations(file *ast.File) iter.Seq2[string, ast.Node] {
-	return func(yield func(string, ast.Node) bool) {
-		for _, decl := range file.Decls {
-			switch d := decl.(type) {
-			case *ast.FuncDecl:
-				if d.Recv == nil && d.Body != nil && !yield(d.Name.Name, d.Body) {
-					return
-				}
-			case *ast.GenDecl:
-				for _, spec := range d.Specs {
-					if t, ok := spec.(*ast.TypeSpec); ok && !yield(t.Name.Name, t) {
-						return
-					}
-				}
+	for found := true; found; { // each that is found may make its callers brief
+		found = false
+		for _, f := range functions {
+			if !c.brief[f.Name.Name] && !c.mayBeLong(f.Body) {
+				c.brief[f.Name.Name], found = true, true
 			}
 		}
 	}

@@ -78,8 +78,8 @@ func (r *rewriter) builtinCall(call *ast.CallExpr) {
 // statements apply alike. Its header evaluates the operands, in order.
 func (r *rewriter) selectStmt(s *ast.SelectStmt) {
 	var names, operands []piece
-	cases, hasDefault := 0, false
-	var variables []string
+	var cases []string // their variables
+	hasDefault := false
 	selection := r.gmp + ".Select()"
 	for _, stmt := range s.Body.List {
 		clause := stmt.(*ast.CommClause)
@@ -87,30 +87,29 @@ func (r *rewriter) selectStmt(s *ast.SelectStmt) {
 			hasDefault = true
 			continue
 		}
-		name := fmt.Sprint(r.gmp, "c", cases)
-		if cases > 0 {
+		name := fmt.Sprint(r.gmp, "c", len(cases))
+		if len(cases) > 0 {
 			names, operands = append(names, text(", ")), append(operands, text(", "))
 		}
 		operand, outcome := r.commClause(clause.Comm, name)
 		names, operands = append(names, text("%s", name)), slices.Concat(operands, []piece{lineOf(clause.Case)}, operand)
-		r.replace(clause.Case, clause.Colon+1, append([]piece{text("case %d: ", cases)}, outcome...)...)
-		variables, selection = append(variables, name), name+".Add("+selection+")"
-		cases++
+		r.replace(clause.Case, clause.Colon+1, append([]piece{text("case %d: ", len(cases))}, outcome...)...)
+		cases, selection = append(cases, name), name+".Add("+selection+")"
 	}
 	chosen, otherwise := selection+".Poll()", ""
 	switch {
 	case !hasDefault:
 		chosen, otherwise = selection+".Wait()", " default: select {};"
-	case cases == 1:
-		chosen = variables[0] + ".Poll()"
+	case len(cases) == 1:
+		chosen = cases[0] + ".Poll()"
 	}
-	if cases > 1 && r.Mode == scheduled {
+	if len(cases) > 1 && r.Mode == scheduled {
 		choice := r.gmp + "k"
 		names, operands = append(names, text(", %s", choice)), append(operands, text(", %s.Choice(0)", r.gmp))
-		chosen = glanceFirst(choice, variables, chosen)
+		chosen = glanceFirst(choice, cases, chosen)
 	}
 	header := []piece{text("switch ")}
-	if cases > 0 {
+	if len(cases) > 0 {
 		header = slices.Concat(header, names, []piece{text(" := ")}, operands, []piece{text("; "), lineOf(s.Select)})
 	}
 	r.replace(s.Select, s.Body.Lbrace+1, append(header, text("%s {%s", chosen, otherwise))...)

@@ -2,7 +2,7 @@
 // and shapes suit package translate, and the two change together.
 //
 // Channel types stay native. The native channel keeps the buffer and the closed
-// flag, and is only ever tried, never waited on. Tasks wait in queues beside it.
+// flag, and is never waited on. Tasks wait in queues beside it.
 // Everything else stands in for a name in the standard library. A type keeps its
 // name, because that is also the name of a field that embeds it.
 //
@@ -19,6 +19,7 @@
 //	chan_receive.go  <-c, range, len and cap
 //	chan_close.go    close
 //	chan_select.go   select
+//	chan_glance.go   its first look, with no lock
 //	chan_case.go     a send or a receive, as package wait sees it
 //	chan_table.go    the queues beside each channel, and their locks
 //	chan_record.go   its buffer
