@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"context"
 	"runtime/debug"
 	"runtime/pprof"
 	"sync/atomic"
@@ -130,6 +131,9 @@ func (t *Task) exitStack() {
 			leave()
 			t.stack.Arrive()
 		}
+	}
+	if t.rt.director != nil { // who counts the goroutines that have its labels and are outside Serve
+		pprof.SetGoroutineLabels(context.Background())
 	}
 	tasks.Set(nil)
 }
