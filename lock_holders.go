@@ -34,13 +34,21 @@ func (w *lockWatch) stopIf(none bool) {
 }
 
 // A taskHint is written with no lock and no fence, so that locking stays one atomic operation.
-// A reader may find a task that has since unlocked.
+// A reader may find a task that has since unlocked. It is empty while the lock is free, since
+// programs compare values that hold locks.
 type taskHint struct{ task *sched.Task }
 
 //go:norace
 func (h *taskHint) set(t *sched.Task) {
-	if h.task != t {
+	if t.HasGroups() {
 		h.task = t
+	}
+}
+
+//go:norace
+func (h *taskHint) clear() {
+	if h.task != nil {
+		h.task = nil
 	}
 }
 

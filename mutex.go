@@ -185,6 +185,7 @@ func (r *lockRequest) Collect(slot *wait.Slot) wait.Verdict {
 // Unlock unlocks m. Any task or goroutine may do so. It panics if m is not locked.
 func (m *Mutex) Unlock() {
 	t := sched.Enter(sched.OpUnlock, &m.object)
+	m.holder.clear()
 	if !m.state.CompareAndSwap(locked, unlocked) {
 		m.unlockSlow(t)
 	}
@@ -198,7 +199,6 @@ func (m *Mutex) unlockSlow(t *sched.Task) {
 	}
 	w := m.waiters.Claim()
 	m.watch.stopIf(m.waiters.First() == nil)
-	m.holder.set(nil)
 	if w != nil && w.Value {
 		w.OK = true
 		m.holder.set(w.Task)

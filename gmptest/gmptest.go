@@ -38,6 +38,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
@@ -54,7 +55,10 @@ func Explore(t testing.TB, f func(*T), opts ...Option) {
 	if f == nil {
 		panic("gmptest: Explore of a nil function")
 	}
-	if s := stage.Current(); s != nil {
+	if s := stage.Current(); s != nil && s.Lasting() { // under gmp test
+		s.Intrude("calls gmptest.Explore, which explores by itself")
+		defer s.StepAside(sched.OpBlock)()
+	} else if s != nil {
 		s.Intrude("called Explore inside Explore")
 		runtime.Goexit()
 	}

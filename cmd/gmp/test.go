@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -34,7 +35,7 @@ func newTestCommand() *cobra.Command {
 	flags.Uint64Var(&s.Seed, "seed", 0, "picks the schedules")
 	flags.StringVar(&s.Replay, "replay", "", "run only the schedule of this `token`")
 	flags.StringVar(&s.Trace, "trace", "", "write the schedule that fails, or is replayed, to `file`, for gmp view")
-	flags.IntVar(&s.MaxSteps, "max-steps", harness.DefaultMaxSteps, "how many steps a schedule may take")
+	flags.IntVar(&s.MaxSteps, "max-steps", harness.DefaultMaxSteps, "how many steps in a row, with no wait for the clock, make a livelock")
 	flags.BoolVar(&s.AllowLeaks, "allow-leaks", false, "end each schedule when its test returns")
 	flags.BoolVar(&realTime, "real-time", false, "run each test once, on the real scheduler, and explore nothing")
 	return goCommand(cmd, translate.Test, func(c *translate.Command) (err error) {
@@ -52,8 +53,10 @@ func newTestCommand() *cobra.Command {
 			s.Schedules, s.For = trial.DefaultSchedules, defaultTimeLimit
 		}
 		if flags.Changed("replay") {
-			if _, err := trial.ParseToken(s.Replay); err != nil {
+			if token, err := trial.ParseToken(s.Replay); err != nil {
 				return fmt.Errorf("--replay: %w", err)
+			} else if token.Setting == nil {
+				return errors.New("--replay: this token is from another build of gmp, or is one for gmptest's GMPREPLAY")
 			}
 		}
 		if s.Trace, err = tracePath(s.Trace); err != nil {

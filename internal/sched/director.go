@@ -49,7 +49,7 @@ type Director interface {
 	Panicked(Recovered)
 	// WaitsNatively says that the task has to wait on a native channel. It parks for good.
 	WaitsNatively()
-	// Pinned says that the task must switch but is locked to its thread. It must not return.
+	// Pinned says that the task has ended locked to its thread. It must not return.
 	Pinned()
 }
 

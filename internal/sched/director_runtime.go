@@ -135,6 +135,20 @@ func (s *Stepper) endRuntimes() {
 	}
 }
 
+// Runtimes returns how many directed runtimes there are.
+func (s *Stepper) Runtimes() int { return len(s.runtimes) }
+
+// EndRuntimesAfter ends all but the first n, and the default one. They must have no tasks left.
+func (s *Stepper) EndRuntimesAfter(n int) {
+	kept := slices.DeleteFunc(s.runtimes[n:], func(rt *Runtime) bool {
+		if rt != s.dflt {
+			rt.expire()
+		}
+		return rt != s.dflt
+	})
+	s.runtimes = s.runtimes[:n+len(kept)]
+}
+
 func (rt *Runtime) expire() {
 	rt.directed.expired.Store(true)
 	rt.closing.Store(true)

@@ -112,46 +112,45 @@ func (s *Stepper) Unwind(t *Task) {
 // HasDeadline reports whether t, which is parked, will be woken by the clock.
 func (t *Task) HasDeadline() bool { return t.timer.Pending() }
 
-// NextTimer returns when the earliest timer is due, or timers.Never.
-func (s *Stepper) NextTimer() int64 { return s.m.rt.earliestTimer() }
+// Unwound follows the last step of the tasks that were given to Unwind.
+func (s *Stepper) Unwound() { s.unwinding = false }
 
-// FireTimers tells the director of the tasks that the timers due by now wake or start.
-func (s *Stepper) FireTimers(now int64) {
-	d := s.m.rt.director
-	s.expire(now, func(x expirer) {
-		switch x := x.(type) {
-		case *Task:
-			if x.claim() {
-				d.Readied(x.ticket, DirectorTicket)
-			}
-		case *Callback:
-			s.startCallback(x)
-		}
-	})
+// HandOver makes the caller, an ordinary goroutine, go on as t, whose own goroutine must wait for ever.
+func (t *Task) HandOver() {
+	t.stack.TakeOver()
+	tasks.Set(t)
 }
 
-func (s *Stepper) startCallback(c *Callback) {
-	defer c.countArmed(-1)
-	switch g := c.Group; {
-	case g == s.m.rt.root:
-		g.rt.director.Spawned(NewTask{Fn: c.Fn}, DirectorTicket)
-	case g.rt.hasStopped():
-		s.m.rt.director.Spawned(NewTask{Fn: c.callNatively}, DirectorTicket)
-	default:
-		g.spawnDirected(NewTask{Fn: c.Fn}, DirectorTicket)
+// StepAside parks t, the caller, which goes on as an ordinary goroutine. The result waits
+// for t's next step, in which the caller is t again. t has a director.
+func (t *Task) StepAside() (rejoin func()) {
+	tasks.Set(nil)
+	t.m.p.mu.Lock()
+	t.waitsOn = OpBlock
+	resumed := t.stack.Delegate(t.toBase())
+	return func() {
+		resumed()
+		tasks.Set(t)
+		t.Resume()
 	}
 }
 
-func (s *Stepper) expire(by int64, visit func(expirer)) {
-	s.m.p.timers.Expire(by, math.MaxInt32, visit)
-	s.m.rt.timers.Expire(by, math.MaxInt32, visit)
-}
+// Goroutine returns the number of t's goroutine in stack traces, or 0 on the portable engine.
+func (t *Task) Goroutine() uint64 { return t.stack.GoroutineID() }
+
+// Callers fills pcs with the return addresses at the top of the stack of t, the caller.
+func (t *Task) Callers(pcs *[8]uintptr) { t.stack.Callers(pcs) }
 
 // Reset drops the timers, and ends the runtimes, of a Stepper that has no tasks left.
 func (s *Stepper) Reset() {
 	s.endRuntimes()
-	s.unwinding = false
-	s.expire(timers.Never, func(expirer) {})
+	s.m.p.timers.Expire(timers.Never, math.MaxInt32, func(expirer) {})
+	s.m.rt.timers.Expire(timers.Never, math.MaxInt32, func(expirer) {})
+	s.RetireStacks()
+}
+
+// RetireStacks ends the stacks that cannot be used again, once there are enough of them.
+func (s *Stepper) RetireStacks() {
 	if rt := s.m.rt; rt.stacks.spentCount.Load() >= retireBatch {
 		rt.retireStacks(rt.stacks.takeSpent())
 	}

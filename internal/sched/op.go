@@ -43,6 +43,7 @@ const (
 	OpWithdraw
 	OpShutdown
 	OpEnd
+	OpReport
 )
 
 var opNames = [...]string{
@@ -84,6 +85,7 @@ var opNames = [...]string{
 	OpWithdraw:      "withdraw a job",
 	OpShutdown:      "shut down",
 	OpEnd:           "return",
+	OpReport:        "tell the test",
 }
 
 func (op Op) String() string { return opNames[op] }

@@ -27,6 +27,9 @@ func (t *Task) Park(why Op) engine.Switch {
 		p.tracePark(t)
 	}
 	if t.stack.Pinned() {
+		if t.rt.director != nil {
+			return t.stack.Delegate(t.toBase())
+		}
 		p.mu.Unlock()
 		return t.parkPinned()
 	}

@@ -42,6 +42,7 @@ type processor struct {
 	_       cacheLine
 	serving atomics.Pointer[lane] // a copy of lane
 	timers  timers.Heap[expirer]  // has its own lock
+	arming  *timers.Heap[expirer] // where its tasks set theirs: timers, unless a director has chosen another
 	rt      *Runtime
 	index   int
 	held    bool // under rt.mu: it has an owner, or is being handed off
@@ -49,13 +50,15 @@ type processor struct {
 }
 
 func newProcessor(rt *Runtime, index int) *processor {
-	return &processor{
+	p := &processor{
 		mu:     processorLock{lock{rank: rankProcessor}, &noShortcut},
 		origin: origin(index + 1),
 		lanes:  map[*Group]*lane{},
 		rt:     rt,
 		index:  index,
 	}
+	p.arming = &p.timers
+	return p
 }
 
 // setOwner needs p.mu. m may be nil.

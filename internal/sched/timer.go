@@ -68,7 +68,7 @@ func (t *Task) SetDeadline(when int64) {
 		t.guest.deadline = when
 	} else if when != timers.Never {
 		t.timer.Value = t
-		t.m.p.timers.Add(&t.timer, when)
+		t.m.p.arming.Add(&t.timer, when)
 	}
 }
 
@@ -108,7 +108,7 @@ func (c *Callback) Arm(t *Task, when int64) {
 		c.countArmed(1)
 		if rt := c.Group.rt.host(); t != nil && t.rt == rt {
 			p := t.m.p
-			p.timers.Add(&c.timer, when)
+			p.arming.Add(&c.timer, when)
 			if t.m.interrupt.Load() == raised { // p may have been handed off, and gone idle without seeing the timer
 				rt.wakeIfNeeded()
 			}

@@ -37,7 +37,7 @@ type Args struct {
 
 	replayFlags []string // those that may change what a test does
 	testsOwn    []string // likewise, if the test defines them
-	verbose     bool
+	buildFlags  []string // those that a build without gmp needs
 }
 
 // A flagKind is what one of the go command's flags does.
@@ -148,12 +148,13 @@ func (a *Args) addGoFlag(name, value string, words []string) {
 	kind, known := goFlags[name]
 	a.flags = append(a.flags, words...)
 	a.note(name, value)
+	if kind.affects != nothingCompiled && !strings.HasPrefix(name, "cover") {
+		a.buildFlags = append(a.buildFlags, words...)
+	}
 	switch {
-	case name == "v" || name == "json":
-		a.verbose = a.verbose || value != "false"
 	case !known: // the go command takes no package after it
 		a.testsOwn = append(a.testsOwn, words...)
-	case kind.affects != nothingCompiled || name == "short" || name == "skip":
+	case kind.affects != nothingCompiled || slices.Contains(strings.Fields("count cpu parallel short skip timeout"), name):
 		a.replayFlags = append(a.replayFlags, words...)
 	}
 }

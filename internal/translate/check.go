@@ -28,6 +28,7 @@ type checked struct {
 	brief                    map[string]bool // see findBrief
 	hooks                    []boundHook
 	usesCheck, hasPlainTests bool
+	inserted                 int // see insertInTesting
 }
 
 // survey finds what the edits of one file need to know of the others.
@@ -46,7 +47,7 @@ func (c *checked) survey(files []sourceFile) {
 	c.recursive = findRecursion(files)
 	c.findBrief(files)
 	var missing error
-	if c.hooks, missing = bindHooks(c.path, files); missing != nil {
+	if c.hooks, missing = bindHooks(c.hooksIn(c.path), files); missing != nil {
 		fmt.Fprintln(os.Stderr, "gmp:", missing)
 	}
 }

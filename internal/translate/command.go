@@ -100,11 +100,18 @@ func (c *Command) execute(env goEnv, dir string) error {
 	if c.verb != Test {
 		return c.goCommand(slices.Concat([]string{string(c.verb)}, c.flags, []string{toolexec}, c.patterns, c.rest))
 	}
-	args := slices.Concat([]string{"test", "-count=1"}, c.patterns, c.flags, []string{toolexec, "-vet=off"}, c.rest)
+	ours := []string{toolexec, "-vet=off"}
+	if c.settings["count"] == "" { // or go test would answer from its cache
+		ours = append(ours, "-count=1")
+	}
+	if p.Mode == explored { // the workers keep to it, and say more than the go command would
+		ours = append(ours, "-timeout=0")
+	}
+	args := slices.Concat([]string{"test"}, c.patterns, c.flags, ours, c.rest)
 	if c.isSet("c") {
 		return cmp.Or(c.goCommand(args), failure)
 	}
-	return cmp.Or(c.test(dir, args), failure)
+	return cmp.Or(c.test(env, dir, args), failure)
 }
 
 func (c *Command) newPlan(env goEnv, dir string) (p *plan, err error) {

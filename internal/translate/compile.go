@@ -45,8 +45,14 @@ func (t *tool) compile() error {
 	}
 	pkg := &checked{unit: u, plan: t.plan, fset: token.NewFileSet()}
 	native, isTest := t.isNative(u.path), func(arg string) bool { return strings.HasSuffix(arg, "_test.go") }
-	if native && !u.givesWay() && len(hooksIn(u.path)) == 0 && !slices.ContainsFunc(t.args, isTest) {
+	if native && !u.givesWay() && len(t.hooksIn(u.path)) == 0 && !slices.ContainsFunc(t.args, isTest) {
 		return t.run()
+	}
+	if !native && u.path == "testing" {
+		name, err := t.write(testingSupportName, testingSupport)
+		if t.args = append(t.args, name); err != nil {
+			return err
+		}
 	}
 	files, err := t.parse(pkg.fset)
 	if err == nil && !native {
@@ -100,6 +106,9 @@ func (t *tool) parse(fset *token.FileSet) (files []sourceFile, err error) {
 		if f.text, err = os.ReadFile(name); err != nil {
 			return nil, err
 		}
+		if t.flag("-p") == "testing" && !t.isNative("testing") {
+			f.text = withTestField(f.text)
+		}
 		if f.syntax, err = parser.ParseFile(fset, t.original(name), f.text, parser.ParseComments|parser.SkipObjectResolution); err != nil {
 			return nil, err
 		}
@@ -142,6 +151,9 @@ func (t *tool) edit(pkg *checked, files []sourceFile, sound bool) (err error) {
 			t.args[f.arg], err = t.write(fmt.Sprint(i, "_", filepath.Base(name)), edited)
 		}
 		refusals = append(refusals, err)
+	}
+	if sound {
+		refusals = append(refusals, pkg.missingFromTesting())
 	}
 	if support := pkg.support(files[0].syntax.Name.Name); support != nil && sound {
 		name, err := t.write("support.go", support)

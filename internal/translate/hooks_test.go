@@ -33,7 +33,8 @@ func TestThisGoHasEveryHook(t *testing.T) {
 		packages[h.pkg] = true
 	}
 	for path := range packages {
-		if bound, err := bindHooks(path, standardFiles(t, path, strings.NewReplacer())); err != nil || len(bound) != len(hooksIn(path)) {
+		hooks := (&plan{Mode: explored}).hooksIn(path)
+		if bound, err := bindHooks(hooks, standardFiles(t, path, strings.NewReplacer())); err != nil || len(bound) != len(hooks) {
 			t.Errorf("%s has %d hooks: %v", path, len(bound), err)
 		}
 	}
@@ -44,7 +45,7 @@ func TestPackageThatLacksAHookGetsNone(t *testing.T) {
 		"renamed": strings.NewReplacer("runtime_pollWait(", "runtime_pollAwait("),
 		"retyped": strings.NewReplacer("runtime_pollWait(ctx uintptr, mode int)", "runtime_pollWait(ctx uintptr, mode int32)"),
 	} {
-		bound, err := bindHooks("internal/poll", standardFiles(t, "internal/poll", edit))
+		bound, err := bindHooks(new(plan).hooksIn("internal/poll"), standardFiles(t, "internal/poll", edit))
 		if len(bound) > 0 || err == nil || !strings.Contains(err.Error(), "internal/poll.runtime_pollWait") {
 			t.Errorf("%s: %d hooks, and %v", name, len(bound), err)
 		}

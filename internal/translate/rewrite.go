@@ -37,7 +37,6 @@ type rewriter struct {
 	commaOK  map[ast.Expr]bool
 	swapped  map[*ast.Ident]bool
 	appendix []string // declarations to add
-	hasTests bool
 	refusals []error
 	noChecks bool            // in the current declaration
 	labels   map[string]bool // seen so far in it
@@ -57,6 +56,7 @@ func rewrite(pkg *checked, syntax *ast.File, source []byte) ([]byte, error) {
 	for _, decl := range syntax.Decls {
 		r.noChecks, r.labels = pkg.linksNames || !pkg.givesWay() || forbidsChecks(decl), map[string]bool{}
 		if translated {
+			r.insertInTesting(decl)
 			ast.Inspect(decl, r.visit)
 			continue
 		}
@@ -86,6 +86,7 @@ func (r *rewriter) visit(n ast.Node) bool {
 		return true
 	}
 	r.addCheck(n)
+	r.hook(n)
 	switch n := n.(type) {
 	case *ast.FuncDecl:
 		r.funcDecl(n)
@@ -101,7 +102,6 @@ func (r *rewriter) visit(n ast.Node) bool {
 		r.selectStmt(n)
 	case *ast.CallExpr:
 		r.builtinCall(n)
-		r.logWriter(n)
 		r.plainSubtest(n)
 	case *ast.RangeStmt:
 		r.rangeStmt(n)
@@ -131,8 +131,6 @@ func (r *rewriter) funcDecl(f *ast.FuncDecl) {
 	case f.Recv != nil || f.Body == nil:
 	case f.Name.Name == "main" && r.types.Name() == "main" && r.Mode != explored:
 		r.prepend(f.Body, text("if %s.Main(main) { return };", r.gmp))
-	case r.isTest(r.info.Defs[f.Name]):
-		r.testFunc(f)
 	default:
 		r.plainTest(f)
 	}
@@ -159,11 +157,7 @@ func (r *rewriter) refuse(n ast.Node, format string, args ...any) {
 
 // fixImports adds ours, and blanks those whose every use has been swapped.
 func (r *rewriter) fixImports() {
-	imports := fmt.Sprintf("; import %s %q", r.gmp, facadePath)
-	if r.hasTests {
-		imports += fmt.Sprintf(`; import %s_testing "testing"`, r.gmp)
-	}
-	r.replaceNode(r.syntax.Name, whole(r.syntax.Name), text("%s", imports))
+	r.replaceNode(r.syntax.Name, whole(r.syntax.Name), text("; import %s %q", r.gmp, facadePath))
 	r.declare(fmt.Sprintf("var _ = %s.Go", r.gmp))
 
 	used := map[types.Object]bool{}

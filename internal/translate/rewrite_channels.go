@@ -52,7 +52,7 @@ func (r *rewriter) receive(e *ast.UnaryExpr) {
 
 func (r *rewriter) builtinCall(call *ast.CallExpr) {
 	builtin, ok := r.object(call.Fun).(*types.Builtin)
-	if !ok || len(call.Args) != 1 {
+	if !ok || len(call.Args) != 1 && builtin.Name() != "make" {
 		return
 	}
 	c := call.Args[0]
@@ -63,7 +63,7 @@ func (r *rewriter) builtinCall(call *ast.CallExpr) {
 	case name == "close":
 		r.replaceNode(call.Fun, text("%s.Close", r.gmp))
 	case channel == nil:
-	case name == "make" && r.Mode != scheduled && isEmptyStruct(channel.Elem()):
+	case name == "make" && r.Mode != scheduled:
 		r.wrap(call, "Made", "")
 	case name == "len" && channel.Dir() == types.SendOnly:
 		r.replaceNode(call, text("%s.To(", r.gmp), whole(c), text(").Len()"))

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/tools/go/types/typeutil"
 )
 
 // swaps lists, by package, the names that the facade stands in for, and from which mode
@@ -22,19 +20,18 @@ var swaps = map[string][]struct {
 	"io":      {{scheduled, "Pipe PipeReader PipeWriter"}},
 	"iter":    {{seeded, "Pull Pull2"}},
 	"maps":    {{seeded, "All Keys Values"}},
-	"os":      {{scheduled, "Exit"}},
+	"os":      {{scheduled, "Exit"}, {explored, "Pipe"}},
 	"reflect": {{scheduled, "Select"}},
-	"runtime": {{scheduled, "GOMAXPROCS Gosched LockOSThread NumGoroutine"}},
+	"runtime": {{scheduled, "GOMAXPROCS Gosched LockOSThread NumGoroutine"}, {explored, "AddCleanup GC ReadMemStats SetFinalizer Stack"}},
 	"sync":    {{scheduled, "Cond Mutex NewCond Once OnceFunc OnceValue OnceValues RWMutex WaitGroup"}, {seeded, "Map Pool"}},
-	"testing": {{explored, "AllocsPerRun InternalTest RunTests T"}},
 	"time":    {{scheduled, "After AfterFunc NewTicker NewTimer Sleep Tick Ticker Timer"}, {seeded, "Now Since Until"}},
 
-	modulePath:         {{scheduled, "Recv Send"}},
-	"math/rand":        {{seeded, "Read Seed"}},
-	"math/rand/v2":     {{seeded, "N"}},
-	"os/signal":        {{scheduled, "Notify Stop"}},
-	"sync/atomic":      {{seeded, "Bool Int32 Int64 Pointer Uint32 Uint64 Uintptr Value"}},
-	"testing/synctest": {{explored, "Test Wait"}},
+	modulePath:          {{scheduled, "Recv Send"}},
+	"internal/synctest": {{explored, "Run Wait"}},
+	"math/rand":         {{seeded, "Read Seed"}},
+	"os/signal":         {{scheduled, "Notify Stop"}},
+	"runtime/metrics":   {{explored, "Read"}},
+	"sync/atomic":       {{seeded, "Bool Int32 Int64 Pointer Uint32 Uint64 Uintptr Value"}},
 }
 
 // uncontrolled lists, by package, patterns for the functions and methods that reach
@@ -45,7 +42,7 @@ var uncontrolled = map[string]string{
 	"net/http":          "ListenAndServe*",
 	"net/http/httptest": "NewServer NewTLSServer NewUnstartedServer",
 	"net/rpc":           "Dial*",
-	"os":                "Pipe StartProcess",
+	"os":                "Pipe StartProcess Wait",
 	"os/exec":           "CombinedOutput Output Run Start",
 	"os/signal":         "NotifyContext",
 }
@@ -54,9 +51,9 @@ var uncontrolled = map[string]string{
 // of a socket tells a test, but a program must know beforehand.
 var mayDial = map[string]string{"net/http": "Do Get Head Post PostForm"}
 
-func (p *plan) isSwapped(o types.Object) bool {
+func (c *checked) isSwapped(o types.Object) bool {
 	for _, group := range swaps[o.Pkg().Path()] {
-		if group.from <= p.Mode && isPackageLevel(o) && slices.Contains(strings.Fields(group.names), o.Name()) {
+		if group.from <= c.Mode && !c.keepsNative(o) && isPackageLevel(o) && slices.Contains(strings.Fields(group.names), o.Name()) {
 			return true
 		}
 	}
@@ -84,22 +81,18 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 		r.replaceNode(e, text("%s.%s", r.gmp, name))
 	}
 	switch {
-	case r.isTest(o):
-		r.replaceNode(id, text("%s", testMethod(id.Name)))
 	case isFunc && o.Pkg() == r.types && isPackageLevel(o) && r.procPins[o.Name()] != 0:
 		r.procPin(e, o)
-	case o.Pkg() == r.types || r.isCoverage(e):
+	case o.Pkg() == r.types || r.isCoverage(e) || r.keepsNative(o):
 	case r.isWaitGroupGo(e, o):
 		r.replaceNode(id, text("GmpGoFrom(%q)", r.path))
 	case r.isSwapped(o):
 		swap(swappedName(o))
-	case from == "testing/synctest" && o.Name() == "Test":
+	case r.Mode != explored && from == "testing/synctest" && o.Name() == "Test":
 		swap("SkipBubble")
-	case r.Mode != scheduled && isFunc && isPackageLevel(o) && isGlobalRandom(o):
-		swap("Random" + strings.ToUpper(strings.TrimPrefix(path.Base(from), "rand")) + "." + o.Name())
 	case r.Mode != scheduled && isFunc && isPackageLevel(o) && from == "sync/atomic":
 		r.atomicFunc(e, o)
-	case r.Mode != scheduled && isFunc && !r.standard && isListed(o, uncontrolled):
+	case r.Mode != scheduled && isFunc && (!r.standard || r.isNative(from)) && isListed(o, uncontrolled):
 		r.wrap(e, "Outside", fmt.Sprintf("%q, ", o.Pkg().Name()+"."+o.Name()))
 		r.mayLeave(e, o)
 	case isFunc && isListed(o, mayDial):
@@ -132,15 +125,6 @@ func (r *rewriter) isCoverage(e ast.Expr) bool {
 	return ok && calleeName(s.X) == "_cover_atomic_"
 }
 
-// isGlobalRandom reports whether the function o is also a method of its package's Rand.
-func isGlobalRandom(o types.Object) bool {
-	if from := o.Pkg().Path(); from != "math/rand" && from != "math/rand/v2" {
-		return false
-	}
-	method, _, _ := types.LookupFieldOrMethod(o.Pkg().Scope().Lookup("Rand").Type(), true, nil, o.Name())
-	return method != nil
-}
-
 func isListed(o types.Object, patterns map[string]string) bool {
 	if recv := o.Type().(*types.Signature).Recv(); recv != nil && isNamed(recv.Type(), "net/http", "Header") {
 		return false
@@ -157,23 +141,6 @@ func (r *rewriter) mayLeave(e ast.Expr, o types.Object) {
 	if at := r.fset.Position(e.Pos()); r.Mode == seeded && r.isUsersOwn {
 		use := fmt.Sprintf("%s:%d uses %s.%s", filepath.Base(at.Filename), at.Line, o.Pkg().Name(), o.Name())
 		r.declare(fmt.Sprintf("var _ = %s.MayLeave(%q)", r.gmp, use))
-	}
-}
-
-// logWriter keeps tasks from switching within the writer of a logger, which holds a
-// native lock around it.
-func (r *rewriter) logWriter(call *ast.CallExpr) {
-	f, _ := typeutil.Callee(r.info, call).(*types.Func)
-	if r.Mode == scheduled || f == nil || f.Pkg() == nil || f.Pkg().Path() != "log" && f.Pkg().Path() != "log/slog" {
-		return
-	}
-	params := f.Signature().Params()
-	if f.Name() == "Writer" {
-		r.wrap(call, "UnwrapLogWriter", "")
-	} else if params.Len() > 0 && len(call.Args) == params.Len() && isNamed(params.At(0).Type(), "io", "Writer") {
-		if _, many := r.info.TypeOf(call.Args[0]).(*types.Tuple); !many {
-			r.wrap(call.Args[0], "LogWriter", "")
-		}
 	}
 }
 
@@ -195,21 +162,25 @@ func (r *rewriter) method(e ast.Expr, o types.Object) {
 	}
 	switch named, _ := receiver.(*types.Named); {
 	case is("reflect", "Value", "Close Recv Send Seq TryRecv TrySend"):
-		r.reflected(e.(*ast.SelectorExpr))
-	case r.Mode == explored && is("testing", "F", "Fuzz"):
-		s := e.(*ast.SelectorExpr)
-		r.replaceNode(s, text("%s.Fuzzer(", r.gmp), whole(s.X), text(")"))
+		if s := e.(*ast.SelectorExpr); !r.standIn(s, "Reflect", false) {
+			r.refuse(s, "reflect.Value.%s as a method expression; call it on a value", s.Sel.Name)
+		}
+	case r.Mode != scheduled && is("reflect", "Value", "MapKeys MapRange Seq2 SetIterKey SetIterValue SetMapIndex"):
+		r.standIn(e.(*ast.SelectorExpr), "Reflect", false)
+	case r.Mode != scheduled && is("reflect", "MapIter", "Key Next Reset Value"):
+		r.standIn(e.(*ast.SelectorExpr), "Iterate", true)
 	case is("context", "Context", "Done"), named != nil && r.isSwapped(named.Obj()):
 	default:
 		r.crossing(e, o)
 	}
 }
 
-func (r *rewriter) reflected(s *ast.SelectorExpr) {
+// standIn passes a method's receiver, or a pointer to it, to a function of the facade, whose result has the
+// method too. It fails for a method expression.
+func (r *rewriter) standIn(s *ast.SelectorExpr, function string, byPointer bool) (ok bool) {
 	selection := r.info.Selections[s]
 	if selection.Kind() != types.MethodVal {
-		r.refuse(s, "reflect.Value.%s as a method expression; call it on a value", s.Sel.Name)
-		return
+		return false
 	}
 	t, fields := selection.Recv(), ""
 	for _, i := range selection.Index()[:len(selection.Index())-1] {
@@ -219,11 +190,14 @@ func (r *rewriter) reflected(s *ast.SelectorExpr) {
 		field := t.Underlying().(*types.Struct).Field(i)
 		t, fields = field.Type(), fields+"."+field.Name()
 	}
-	star := ""
-	if isPointer(t) {
-		star = "*"
+	operator := ""
+	if isPointer(t) && !byPointer {
+		operator = "*"
+	} else if !isPointer(t) && byPointer {
+		operator = "&"
 	}
-	r.replaceNode(s, text("%s.Reflect(%s", r.gmp, star), whole(s.X), text("%s).%s", fields, s.Sel.Name))
+	r.replaceNode(s, text("%s.%s(%s", r.gmp, function, operator), whole(s.X), text("%s).%s", fields, s.Sel.Name))
+	return true
 }
 
 // crossing checks what passes between translated code and o, which stays native.
@@ -235,8 +209,8 @@ func (r *rewriter) crossing(e ast.Expr, o types.Object) {
 	}
 	field, _ := o.(*types.Var)
 	switch from := o.Pkg().Path(); {
-	case field != nil && (from == "time" || from == "testing" || from == "syscall"):
-		// Timer.C and InternalTest.F go with their types, and ForkLock is used through its methods.
+	case field != nil && (from == "time" || from == "syscall"):
+		// Timer.C goes with its type, and ForkLock is used through its methods.
 	case mentions(o.Type(), isSwappedType):
 		r.refuse(e, "%s.%s needs the standard library's own %s", o.Pkg().Name(), o.Name(), swappedIn(o.Type(), isSwappedType))
 	case mentions(o.Type(), isChannel):

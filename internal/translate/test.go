@@ -18,15 +18,23 @@ import (
 
 const notesInterval = 100 * time.Millisecond
 
-// test runs go test, and meanwhile prints the notes that its coordinators leave in dir.
-func (c *Command) test(dir string, args []string) error {
+// test runs go test, and meanwhile prints the notes that its supervisors leave in dir.
+func (c *Command) test(env goEnv, dir string, args []string) (err error) {
 	settings := c.Explore
+	settings.RealTime = c.RealTime
+	settings.Native = &harness.Native{Go: filepath.Join(env.GOROOT, "bin", "go"), Flags: c.buildFlags}
+	if settings.Native.Dir, err = filepath.Abs(c.dir); err != nil {
+		return err
+	}
+	if text := c.settings["timeout"]; text != "" {
+		timeout, err := time.ParseDuration(text)
+		if settings.Timeout = &timeout; err != nil {
+			return fmt.Errorf("-timeout: %w", err)
+		}
+	}
 	settings.Notes, settings.Patterns, settings.Rest = filepath.Join(dir, "notes"), c.patterns, slices.Concat(c.testsOwn, c.rest)
 	settings.Flags = c.replayFlags
-	if settings.MaxSteps != harness.DefaultMaxSteps {
-		settings.Flags = append(slices.Clip(settings.Flags), fmt.Sprint("--max-steps=", settings.MaxSteps))
-	}
-	if err := removeFile(settings.Trace); err != nil { // a coordinator writes only a new one
+	if err := removeFile(settings.Trace); err != nil { // a supervisor writes only a new one
 		return err
 	}
 	file, err := os.Create(settings.Notes)
@@ -38,7 +46,7 @@ func (c *Command) test(dir string, args []string) error {
 	exited := make(chan error, 1)
 	go func() { exited <- c.goCommand(args) }()
 
-	notes := noteReader{from: file, to: c.Stderr, printsFinal: !c.verbose}
+	notes := noteReader{from: file, to: c.Stderr, printsFinal: !c.isSet("v") && !c.isSet("json")}
 	tick := time.NewTicker(notesInterval)
 	defer tick.Stop()
 	for running := true; running; notes.print() {

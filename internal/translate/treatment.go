@@ -19,9 +19,9 @@ func (f family) has(path string) bool {
 }
 
 // alsoNative are the standard packages that stay native besides those that the runtime
-// imports: they work with Go's own runtime or with the real testing.T, or are audited as they are.
+// imports: they work with Go's own runtime, or are audited as they are.
 var alsoNative = family{
-	"runtime", "plugin", "unique", "weak", "testing", "crypto/internal",
+	"runtime", "plugin", "unique", "weak", "testing/internal", "crypto/internal",
 	"internal/coverage", "internal/fuzz", "internal/runtime", "internal/synctest", "internal/syscall",
 }
 
@@ -33,10 +33,10 @@ var unchecked = family{
 }
 
 // isNative reports whether the package with this import path keeps Go's own goroutines,
-// channels and locks. Outside the standard library, only gmp's do.
+// channels and locks. Outside the standard library, only gmp's do. Package testing is translated only to explore.
 func (p *plan) isNative(path string) bool {
 	_, imported := p.Runtime[path]
-	return p.Runtime == nil || imported || alsoNative.has(path) || isShipped(path)
+	return p.Runtime == nil || imported || alsoNative.has(path) || isShipped(path) || p.Mode != explored && (family{"testing"}).has(path)
 }
 
 func (u unit) givesWay() bool { return !u.standard || !unchecked.has(u.path) }

@@ -178,7 +178,7 @@ func IsLibrary(function string) bool {
 		module + ".", module + "/gmpnet.", module + "/gmptest.", module + "/internal/sched.", module + "/internal/wait.",
 		module + "/internal/sched/", module + "/internal/socket.", module + "/internal/sim/", module + "/internal/translate/facade.",
 		module + "/parallel.", module + "/internal/unwind.",
-		"runtime.", "iter.", "io.", "bufio.",
+		"runtime.", "iter.", "io.", "bufio.", "internal/", "os.", "sync.", "fmt.", "log.", "testing.", "testing/synctest.",
 	} {
 		if strings.HasPrefix(function, prefix) {
 			return true

@@ -150,3 +150,21 @@ func (s *Stack) Callers(pcs *[8]uintptr) {
 // GoroutineID returns the number of s's goroutine in stack traces. It is 0 if that
 // has not run yet, and on the portable engine, where Registry.All has it.
 func (s *Stack) GoroutineID() uint64 { return s.self.id() }
+
+// TakeOver makes the caller the goroutine of s, which is running. Its own must never go on.
+func (s *Stack) TakeOver() { s.self.bind() }
+
+// Delegate has a new goroutine make s's switch, and sleep in its place. So s's own is free to block,
+// or to be tied to its thread. The result waits until another stack has switched to s. Arrive follows.
+func (s *Stack) Delegate(leave Switch) Switch {
+	resumed := make(chan bool)
+	go func() {
+		for leave(); s.hop != nil && s.hop != doom; {
+			st := s.hop
+			s.hop = nil
+			s.sit(st)()
+		}
+		close(resumed)
+	}()
+	return func() bool { return <-resumed }
+}

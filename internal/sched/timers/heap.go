@@ -109,6 +109,15 @@ func (h *Heap[T]) Close(visit func(v T, when int64)) {
 	h.publish()
 }
 
+// MoveTo empties h into another heap. Nobody else may be using h or its timers.
+func (h *Heap[T]) MoveTo(other *Heap[T]) {
+	for _, n := range h.nodes {
+		other.Add(n.timer, n.when)
+	}
+	h.nodes = nil
+	h.publish()
+}
+
 func (h *Heap[T]) publish() {
 	var slack int64
 	if len(h.nodes) > 0 {

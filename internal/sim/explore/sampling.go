@@ -13,7 +13,8 @@ func (RandomWalk) pick(s *Schedule) int { return s.chance(len(s.runnable)) }
 // running thread drops to the bottom. It is good at bugs that need one thread to
 // fall far behind.
 type PCT struct {
-	Horizon int // about how many steps a schedule has
+	Horizon int // about how many steps a schedule has or, if it is in parts, each of those
+	InParts bool
 	seededChoices
 
 	drops       []int
@@ -24,14 +25,17 @@ const maxDrops = 3
 
 func (p *PCT) pick(s *Schedule) int {
 	if s.Steps == 0 {
-		p.bottom, p.top, p.drops = 0, maxPriority, p.drops[:0]
-		for range s.chance(maxDrops + 1) {
-			p.drops = append(p.drops, 1+s.chance(max(p.Horizon, 1)))
-		}
+		p.bottom, p.top = 0, maxPriority
 	}
 	if t := s.current; t != nil && (slices.Contains(p.drops, s.Steps) || t.Yields) {
 		p.bottom--
 		t.priority = p.bottom
+	}
+	if horizon := max(p.Horizon, 1); s.Steps == 0 || p.InParts && s.Steps%horizon == 0 {
+		p.drops = p.drops[:0]
+		for range s.chance(maxDrops + 1) {
+			p.drops = append(p.drops, s.Steps+1+s.chance(horizon))
+		}
 	}
 	if s.starved() {
 		p.top++

@@ -43,6 +43,8 @@ type Schedule struct {
 	// Unsliced, if set after Begin, lets a thread run or wait for any number of steps.
 	// Then no thread may wait for another without blocking or yielding.
 	Unsliced bool
+	// Forgetful, if set after Begin, keeps only the latest of the Turns.
+	Forgetful bool
 
 	strategy Strategy
 	seed     uint64
@@ -73,6 +75,9 @@ func (s *Schedule) Ready(t *Thread) {
 	s.runnable = append(s.runnable, t)
 }
 
+// BeFair has the rest of the schedule be the fair one.
+func (s *Schedule) BeFair() { s.strategy = new(Script) }
+
 // Runnable returns how many threads are.
 func (s *Schedule) Runnable() int { return len(s.runnable) }
 
@@ -85,6 +90,9 @@ func (s *Schedule) Next() *Thread {
 	} else {
 		if s.incumbent() >= 0 {
 			s.Turns[last].Preempted = true
+		}
+		if s.Forgetful {
+			s.Turns = s.Turns[:0]
 		}
 		s.Turns = append(s.Turns, Turn{Thread: t.ID, Steps: 1})
 	}

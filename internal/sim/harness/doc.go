@@ -1,11 +1,17 @@
 // Package harness is the part of "gmp test" that runs inside the test binary.
 //
-// Package variables outlive a schedule, and a schedule that fails may leave them in any
-// state. So the process that go test starts runs no test itself. For each, it is a
-// coordinator (coordinator.go), which starts the same binary again as workers (worker.go)
-// and gives each a job. A worker sends back a record (record.go) of what the test logged,
-// which the coordinator reports to package testing. So -v, -json and the exit status need
-// no help.
+// The process that go test starts is a supervisor, and runs none of the program's code. It starts the
+// same binary again as a worker, one at a time (process.go). A worker is an ordinary run of the tests,
+// with their initialization, their TestMain and Go's own package testing, but all on one lasting stage
+// (worker.go). Package testing tells it what it is doing (worker_hooks.go).
 //
-// No failure is reported with a token until a fresh process has replayed it.
+// A worker gives each test its first run, which is the one that package testing reports. If it is to search,
+// it then repeats the test under other schedules, as -count would (search.go, budget.go). While nothing fails,
+// one worker is all that a package needs.
+//
+// Repeats leave their mark on package variables, so a failure after one is only a suspicion. The rule
+// of the supervisor is that a failure counts only in a clean worker: one that has run each earlier test
+// once, or not at all. It judges first runs (supervisor.go), confirms what a search has found and replays its
+// token (confirm.go), and leaves to go test what translation would distort (referee.go). What it prints is
+// the last worker's output, with each test's part taken from the worker that decided it (output.go, report.go).
 package harness

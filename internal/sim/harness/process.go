@@ -2,13 +2,11 @@ package harness
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,72 +14,169 @@ import (
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
-// These are as they were before TestMain, which a worker runs too.
-var (
-	startArgs     = slices.Clone(os.Args[1:])
-	startEnv      = os.Environ()
-	startDir, _   = os.Getwd()
-	executable, _ = os.Executable()
-)
+// A run is what a worker has done, so far.
+type run struct {
+	flags    Flags
+	segments []segment
+	tests    map[key]*testRun
+	order    []key // in which first runs have ended
+	latest   key   // whose first run, or search, is under way
 
-// A hang is called a little before package testing's timeout, which says less.
-const (
-	longestHang = 10 * time.Minute
-	hangMargin  = 20 // the timeout over the margin
-)
+	output    []byte
+	exit      int
+	repeated  bool
+	disturbed bool
+	jammed    bool
+	stuck     string
+}
 
-// do runs a job in a fresh process.
-func (c *coordinator) do(ctx context.Context, j job) result {
-	dir, err := os.MkdirTemp("", "gmp-test")
-	if err != nil {
-		return crash(err)
+type testRun struct {
+	token   string
+	outcome *outcome
+	search  *search
+	reached bool
+}
+
+func (r *run) test(k key) *testRun {
+	if r.tests[k] == nil {
+		r.tests[k] = new(testRun)
 	}
-	defer os.RemoveAll(dir)
-	j.Dir, j.Subject, j.Filter, j.AllowLeaks, j.HangsAfter = dir, c.subject(), OwnFilter(), c.allowLeaks, longestHang
-	timeout := time.Duration(0)
-	if deadline, ok := c.t.Deadline(); ok {
-		timeout = max(time.Until(deadline), time.Millisecond)
-		j.HangsAfter = timeout - max(timeout/hangMargin, min(timeout/2, time.Second))
+	return r.tests[k]
+}
+
+func (r *run) absorb(e event) {
+	r.disturbed, r.jammed, r.repeated = r.disturbed || e.Disturbed, r.jammed || e.Jammed, r.repeated || e.Repeating
+	switch {
+	case e.Flags != nil:
+		r.flags = *e.Flags
+	case e.Segment != nil:
+		r.segments, r.latest = append(r.segments, *e.Segment), ""
+	case e.Began != "":
+		r.test(e.Key).token, r.latest = e.Began, e.Key
+	case e.Outcome != nil:
+		r.test(e.Key).outcome, r.order, r.latest = e.Outcome, append(r.order, e.Key), ""
+	case e.Repeating:
+		r.latest = e.Key
+	case e.Search != nil:
+		r.test(e.Key).search, r.latest = e.Search, ""
+	case e.Reached:
+		r.test(e.Key).reached = true
+	case e.Stuck != "":
+		r.stuck = e.Stuck
 	}
-	settings := *c.Settings
+}
+
+// noteDeath gives an outcome to the test, if any, in which the worker has died.
+func (r *run) noteDeath(how string) {
+	if r.latest == "" {
+		if r.stuck != "" {
+			r.output = fmt.Appendf(r.output, "gmp: outside any test, %s\n", r.stuck)
+		}
+		return
+	}
+	t := r.test(r.latest)
+	if t.outcome != nil {
+		t.search = &search{Schedules: 1, Horizon: 100, Unrepeatable: true, Outside: t.outcome.Outside}
+		return
+	}
+	clean := !r.repeated && !slices.ContainsFunc(r.order, func(k key) bool { return r.tests[k].outcome.Fatal })
+	t.outcome, r.order = &outcome{Verdict: trial.Panicked, Token: t.token, Clean: clean, Fatal: true, crashed: true}, append(r.order, r.latest)
+	if r.stuck != "" {
+		t.outcome.Verdict, t.outcome.Detail = trial.Uncontrolled, r.stuck
+		t.outcome.Distorted, _, _ = strings.Cut(r.stuck, "\n")
+		return
+	}
+	said := unframed(r.output[r.segments[len(r.segments)-1].Offset:])
+	t.outcome.Detail = strings.TrimSpace(fmt.Sprintf("%s\nthe test's process ended before the test did: %s", said, how))
+}
+
+const pollInterval = 50 * time.Millisecond
+
+// work runs a job in a fresh process. Meanwhile it calls progress, if that is not nil.
+func (s *supervisor) work(j job, progress func(*run)) *run {
+	for {
+		j.Began, j.OwnGoroutines = s.began, s.ownGoroutines
+		r, err := s.startWorker(j, progress)
+		s.check(err)
+		if !r.jammed || s.ownGoroutines {
+			return r
+		}
+		s.ownGoroutines = true
+	}
+}
+
+func (s *supervisor) startWorker(j job, progress func(*run)) (r *run, err error) {
+	if j.Dir, err = os.MkdirTemp("", "gmp-test"); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(j.Dir)
+	create := func(name string) (*os.File, error) {
+		return os.OpenFile(filepath.Join(j.Dir, name), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	}
+	output, errOutput := create(outputFile)
+	defer output.Close()
+	events, errEvents := create(eventsFile)
+	defer events.Close()
+	executable, err := os.Executable()
+	if err := errors.Join(errOutput, errEvents, err); err != nil {
+		return nil, err
+	}
+	settings := *s.Settings
 	settings.Job = &j
-	cmd := exec.CommandContext(ctx, executable, withFlags(startArgs,
-		"-test.run=^"+regexp.QuoteMeta(c.t.Name())+"$", "-test.count=1", "-test.cpu=", "-test.shuffle=off", "-test.testlogfile=", "-test.coverprofile=",
-		fmt.Sprint("-test.timeout=", timeout))...)
-	cmd.Dir, cmd.Env = startDir, append(slices.Clip(startEnv), settings.Environment())
-	cmd.WaitDelay = time.Second // for a subprocess that has kept the pipe
-	output, exit := cmd.CombinedOutput()
-
-	var r result
-	text, err := os.ReadFile(filepath.Join(dir, resultFile))
+	exited, err := start(executable, os.Args, "", append(os.Environ(), settings.Environment()), output)
 	if err != nil {
-		r = crash(fmt.Errorf("the test's process ended before the test did: %v", cmd.ProcessState))
-		if cmd.ProcessState == nil {
-			r = crash(exit)
+		return nil, err
+	}
+	r = &run{tests: map[key]*testRun{}, segments: []segment{{}}}
+	var unread bytes.Buffer
+	for poll := time.Tick(pollInterval); ; {
+		var state *os.ProcessState
+		select {
+		case state = <-exited:
+		case <-poll:
 		}
-	} else if err := json.Unmarshal(text, &r); err != nil {
-		r = crash(err)
+		unread.ReadFrom(events)
+		for bytes.IndexByte(unread.Bytes(), '\n') >= 0 {
+			line, _ := unread.ReadBytes('\n')
+			var e event
+			if err := json.Unmarshal(line, &e); err != nil {
+				return nil, err
+			}
+			r.absorb(e)
+		}
+		if state != nil {
+			r.exit = exitCode(state)
+			r.output, err = os.ReadFile(output.Name())
+			r.noteDeath(state.String())
+			return r, err
+		}
+		// What follows the last segment's start may yet be truncated.
+		if more := make([]byte, r.segments[len(r.segments)-1].Offset-int64(len(r.output))); progress != nil && len(more) > 0 {
+			n, _ := output.ReadAt(more, int64(len(r.output)))
+			r.output = append(r.output, more[:n]...)
+			progress(r)
+		}
 	}
-	if _, after, began := bytes.Cut(output, []byte(outputBegins)); began {
-		output, _, _ = bytes.Cut(after, []byte(outputEnds))
-	}
-	r.output = output
-	return r
 }
 
-func crash(err error) result {
-	return result{Verdict: trial.Panicked, Schedules: 1, Detail: err.Error(), crashed: true}
+// start does without package os/exec, which would otherwise have to stay native.
+func start(program string, args []string, dir string, env []string, output *os.File) (exited <-chan *os.ProcessState, err error) {
+	p, err := os.StartProcess(program, args, &os.ProcAttr{Dir: dir, Env: env, Files: []*os.File{os.Stdin, output, output}})
+	if err != nil {
+		return nil, err
+	}
+	states := make(chan *os.ProcessState, 1)
+	go func() {
+		state, _ := p.Wait() // which fails only for a process that is not a child
+		states <- state
+	}()
+	return states, nil
 }
 
-// withFlags adds flags after those of package testing, which the go command puts first.
-func withFlags(args []string, flags ...string) []string {
-	end := 0
-	for i, arg := range args {
-		if arg == "--" {
-			break
-		} else if strings.HasPrefix(arg, "-test.") && strings.Contains(arg, "=") {
-			end = i + 1
-		}
+// exitCode is never negative, as it would be after a signal.
+func exitCode(state *os.ProcessState) int {
+	if !state.Exited() {
+		return 2
 	}
-	return slices.Concat(args[:end], flags, args[end:])
+	return state.ExitCode()
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"testing"
 
 	"github.com/gmp/gmp/internal/sim/trial"
 )
@@ -27,55 +26,63 @@ var packagePath = sync.OnceValue(func() string {
 
 const namedFiles = "command-line-arguments"
 
-func (c *coordinator) subject() string { return packagePath() + " " + c.t.Name() }
-
-func (c *coordinator) tell(text string, final bool) {
-	if err := c.note(Note{packagePath(), c.t.Name(), text, final}); err != nil {
-		c.t.Error("gmp:", err)
-	}
+func (s *supervisor) settle(k key, shown *run, summary, body string) {
+	v := s.verdict(k)
+	v.Searched, v.shown, v.summary, v.body = true, shown, summary, body
+	s.check(s.note(k.name(), summary, true))
 }
 
-// Skip skips t, and has gmp test say so even without -v. s may be nil.
-func (s *Settings) Skip(t *testing.T, why string) {
-	t.Helper()
-	if s != nil {
-		(&coordinator{Settings: s, t: t}).tell("SKIPPED: "+why, true)
+func (s *supervisor) pass(k key, r *run, found *search) {
+	summary := "passed " + count(found.Schedules, "schedule")
+	if found.Outside != "" {
+		summary = fmt.Sprintf("UNCONTROLLED, no schedule explored; passed %s under random delays: %s", count(found.Schedules, "run"), found.Outside)
 	}
-	t.Skip("gmp:", why)
+	s.settle(k, r, strings.Join(append([]string{summary}, found.Remarks...), "; "), "")
 }
 
-func (c *coordinator) report(o outcome) {
-	t, failed := c.t, o.Verdict > trial.Skipped
-	if o.Running > 0 {
-		c.remarks = append(c.remarks, "left "+count(o.Running, "goroutine")+" running")
+// fail is for a failure in schedule n. differed is why it has no token that replays it, if that has been tried.
+func (s *supervisor) fail(k key, seen replay, n int, strategy, differed string) {
+	summary := fmt.Sprintf("%v, in schedule %d", seen.Verdict, n)
+	if seen.Outside != "" {
+		summary = fmt.Sprintf("UNCONTROLLED, no schedule explored; failed in run %d under random delays: %s", n, seen.Outside)
+	} else if n > 1 {
+		summary += " (" + strategy + ")"
 	}
-	summary := strings.Join(append([]string{o.summary}, c.remarks...), "; ")
-	c.tell(summary, true)
-	os.Stdout.Write(o.output)
-	if o.Record != nil {
-		o.Record.ReportTo(t, failed)
+	replays := seen.Outside == "" && differed == "" && seen.Verdict != trial.TimedOut && seen.Verdict != trial.Uncontrolled
+	body := s.explain(k, seen.outcome, replays)
+	if differed != "" {
+		body += "\nThere is no replay, since the test depends on something that a schedule does not decide: " + differed + "."
 	}
-	say(t, "gmp: %s", summary)
-	if failed {
-		say(t, "%s", strings.TrimSpace(o.Story+"\n"+o.Detail))
-		t.Fail()
+	v := s.verdict(k)
+	if v.summary != "" || seen.run.count(k) == 1 { // what has been printed of it was not its end after all
+		delete(s.printed, part{k, 1})
+		delete(s.printed, part{k, 2})
+	}
+	v.Failed, v.stale = true, true
+	if seen.crashed { // package testing has not reported it
+		seen.run = nil
+	}
+	s.settle(k, seen.run, summary, strings.TrimSpace(body))
+}
+
+// explain returns what follows the summary of a failure, or of a replay, and writes its trace.
+func (s *supervisor) explain(k key, o *outcome, replays bool) string {
+	var parts []string
+	if o.failed() {
+		parts = append(parts, strings.TrimSpace(o.Story+"\n"+o.Detail))
 	}
 	if o.Verdict == trial.StepLimit {
-		say(t, "To allow more steps, use --max-steps.")
+		parts = append(parts, "To allow more steps, use --max-steps.")
 	}
 	if len(o.Trace) > 0 {
-		if name, err := writeNew(c.Trace, o.Trace); err != nil {
-			t.Error("gmp: --trace:", err)
-		} else {
-			say(t, "To see it: gmp view %s", trial.ShellWord(name))
-		}
+		name, err := writeNew(s.Trace, o.Trace)
+		s.check(err)
+		parts = append(parts, "To see it: gmp view "+trial.ShellWord(name))
 	}
-	if failed && o.Token != "" {
-		say(t, "To replay it:\n  %s", c.replayCommand(o.Token))
+	if o.failed() && replays {
+		parts = append(parts, "To replay it:\n  "+s.replayCommand(k, o.Token))
 	}
-	if o.Verdict == trial.Skipped {
-		t.SkipNow()
-	}
+	return strings.TrimSpace(strings.Join(parts, "\n"))
 }
 
 // writeNew writes to name or, if another test has, to name.2 and so on.
@@ -92,20 +99,34 @@ func writeNew(name string, data []byte) (string, error) {
 	}
 }
 
-func (c *coordinator) replayCommand(token string) string {
-	words := append([]string{"gmp", "test", "--replay", token}, c.Flags...)
-	if c.allowLeaks {
-		words = append(words, "--allow-leaks")
+// runPattern selects k's test, and the subtests that the user has: they are part of the schedule.
+func (s *supervisor) runPattern(k key) string {
+	if strings.Contains(s.flags.Run, "/") {
+		return s.flags.Run
 	}
-	run := OwnFilter().Run // a choice of subtests is part of the schedule
-	if !strings.Contains(run, "/") {
-		run = "^" + regexp.QuoteMeta(c.t.Name()) + "$"
-	}
-	patterns := []string{packagePath()}
+	return "^" + regexp.QuoteMeta(k.name()) + "$"
+}
+
+func (s *supervisor) patterns() []string {
 	if packagePath() == namedFiles {
-		patterns = c.Patterns
+		return s.Patterns
 	}
-	words = slices.Concat(words, []string{"-run", run}, patterns, c.Rest)
+	return []string{packagePath()}
+}
+
+func (s *supervisor) replayCommand(k key, token string) string {
+	words, run := append([]string{"gmp", "test", "--replay", token}, s.Flags...), s.runPattern(k)
+	afterEarlier := s.parse(token).Setting.AfterEarlier
+	if afterEarlier {
+		run = s.flags.Run
+	}
+	if s.flags.Shuffle != "off" {
+		words = append(words, "-shuffle="+s.flags.Shuffle)
+	}
+	if run != "" {
+		words = append(words, "-run", run)
+	}
+	words = slices.Concat(words, s.patterns(), s.Rest)
 	for i, word := range words {
 		words[i] = trial.ShellWord(word)
 	}

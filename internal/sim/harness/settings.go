@@ -16,13 +16,19 @@ type Settings struct {
 	AllowLeaks bool
 	Replay     string
 	Trace      string
+	RealTime   bool           // so nothing is explored
+	Timeout    *time.Duration // from -timeout, if it was given
 
 	Notes           string   // a file to which a Note is appended, on a line of its own
 	Flags, Patterns []string // to repeat in a replay command
 	Rest            []string // likewise, after the package
+	Native          *Native  // nil in a binary from gmp test -c
 
 	Job *job // only in a worker
 }
+
+// DefaultMaxSteps is the least that a schedule may take in a row before it is taken for a livelock.
+const DefaultMaxSteps = 1_000_000
 
 // Variable is the environment variable that carries Settings, as JSON.
 const Variable = "GMPTEST"
@@ -50,14 +56,14 @@ func Parse(text string) (s *Settings, err error) {
 // IsWorker reports whether this process is to run a job. s may be nil.
 func (s *Settings) IsWorker() bool { return s != nil && s.Job != nil }
 
-// A Note goes from a coordinator to gmp test, past the go command, which may hold
+// A Note goes from a supervisor or a worker to gmp test, past the go command, which may hold
 // back a test's output or drop it.
 type Note struct {
 	Package, Test, Text string
 	Final               bool // and not progress
 }
 
-func (s *Settings) note(n Note) error {
+func (s *Settings) note(test, text string, final bool) error {
 	if s.Notes == "" { // the binary is from gmp test -c
 		return nil
 	}
@@ -66,5 +72,13 @@ func (s *Settings) note(n Note) error {
 		return err
 	}
 	defer file.Close()
-	return json.NewEncoder(file).Encode(n)
+	return json.NewEncoder(file).Encode(Note{packagePath(), test, text, final})
+}
+
+// NoteSkip has gmp test say, even without -v, that a test has been skipped. s may be nil.
+func (s *Settings) NoteSkip(test, why string) error {
+	if s == nil {
+		return nil
+	}
+	return s.note(test, "SKIPPED: "+why, true)
 }

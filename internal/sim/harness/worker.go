@@ -4,169 +4,372 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/engine"
+	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
-type jobKind uint8
+// A Worker runs a test binary on a lasting stage. Its director's goroutine and its tasks take
+// turns, so only what the watchdog shares with them has a lock.
+type Worker struct {
+	*Settings
+	*trial.Process
+	stage *stage.Stage
+	flags Flags
+	base  trial.Setting
+	pin   *trial.Token
 
-const (
-	search   jobKind = iota // Count schedules, shrinking a failure
-	single                  // one schedule, once
-	replay                  // Token
-	recheck                 // Token twice, to report the second
-	unstaged                // on the real scheduler
-)
+	tests   map[Test]*entry // that have been announced, and not concluded
+	seen    map[string]int  // by name
+	left    int             // about how many are still to come
+	due     []*entry        // whose tasks wait for their turn
+	current *attempt        // nil between tests
 
-// A job is all that a worker does.
-type job struct {
-	Kind                  jobKind
-	Subject               string
-	Filter                Filter
-	First, Count, Horizon int
-	For                   time.Duration
-	Token                 string
-	AllowLeaks            bool
-	HangsAfter            time.Duration
-	Dir                   string // for its result and its temporary files
-}
+	repeatResumed *stage.Actor // see Resume
 
-// A result is what came of a job.
-type result struct {
-	Verdict, Instead          trial.Verdict
-	Schedules, Steps, Running int
-	Strategy, Detail          string
-	Story, Token              string
-	Trace                     []byte
-	Outside                   string // see Runner
-	Record                    *Record
+	unclean   bool   // see the package's comment
+	over      bool   // no more tests are to start
+	contacted string // how the outside took part between tests, if it has
+	searched  time.Duration
 
-	output  []byte // of the test, and not of package testing or TestMain
-	crashed bool
-}
-
-const (
-	resultFile   = "result.json"
-	outputBegins = "\x00gmp: output begins\n"
-	outputEnds   = "\x00gmp: output ends\n"
-)
-
-// A Runner runs a test.
-type Runner interface {
-	// RunStaged is called as the first task of a schedule.
-	RunStaged(*trial.Run, *Record)
-	// RunUnstaged runs the test on the real scheduler, under random delays.
-	RunUnstaged(*Record)
-	// Outside says why a failure on the stage may not be the test's fault, if it may not.
-	Outside() string
-	// Dump describes the tasks of an unstaged run. It is called from elsewhere.
-	Dump() string
-}
-
-// Filter returns the subtests that a worker is to run.
-func (s *Settings) Filter() Filter { return s.Job.Filter }
-
-// TempDir returns a folder that is removed when the worker has ended.
-func (s *Settings) TempDir() string { return s.Job.Dir }
-
-// Work does the worker's job.
-func (s *Settings) Work(test Runner) error {
-	stdout := os.Stdout
-	stdout.WriteString(outputBegins)
-	var r result
-	var err error
-	if s.Job.Kind == unstaged {
-		r = s.Job.runUnstaged(test)
-	} else {
-		r, err = s.runStaged(test)
+	started time.Time
+	limit   atomic.Pointer[time.Time] // in real time, of the present run
+	output  *os.File
+	events  struct {
+		sync.Mutex
+		file *os.File
 	}
-	if err != nil {
+}
+
+// An entry is a top-level test of this process.
+type entry struct {
+	key
+	treatment
+	attempt // the first run
+	token   *trial.Token
+	began   time.Time // in real time
+	paused  bool
+	omitted bool
+	reached bool // see event.Reached
+	failed  bool
+	clean   bool
+
+	beforePause trial.Result
+}
+
+// An attempt is one run of a test.
+type attempt struct {
+	test      Test
+	task      *stage.Actor // the test's own, while that waits for the director
+	cohort    *stage.Cohort
+	setting   *trial.Setting
+	skipped   bool
+	distorted string
+	subtests  subtests
+}
+
+// defaultTimeout is the go command's.
+const defaultTimeout = 10 * time.Minute
+
+// Work makes the caller, the main goroutine, the first task of a stage, and returns in its first step.
+// chores is trial.Process.Chores.
+func (s *Settings) Work(ready func(*Worker), chores func()) error {
+	w := &Worker{Settings: s, tests: map[Test]*entry{}, seen: map[string]int{}, started: time.Now()}
+	w.base = trial.Setting{ProcessStart: trial.StartAt(s.Job.Began), Seed: s.Seed, Timeout: defaultTimeout}
+	_, errEngine := engine.Choose()
+	var errPin, errOutput, errEvents error
+	if s.Job.Pin != "" {
+		if w.pin, errPin = trial.ParseToken(s.Job.Pin); errPin == nil {
+			w.base.ProcessStart, w.base.Seed = w.pin.Setting.ProcessStart, w.pin.Setting.Seed
+		}
+	}
+	w.output, errOutput = os.OpenFile(filepath.Join(s.Job.Dir, outputFile), os.O_WRONLY, 0)
+	w.events.file, errEvents = os.OpenFile(filepath.Join(s.Job.Dir, eventsFile), os.O_WRONLY|os.O_APPEND, 0)
+	if err := errors.Join(errEngine, errPin, errOutput, errEvents); err != nil {
 		return err
 	}
-	stdout.WriteString(outputEnds)
-	Records.Lock()
-	defer Records.Unlock()
-	text, err := json.Marshal(r)
-	return cmp.Or(err, os.WriteFile(filepath.Join(s.Job.Dir, resultFile), text, 0o666))
-}
-
-// A test that was not written for exploration may do a lot of work under a timeout, and
-// leave a ticker running. These are in steps; trial.Options says what they are.
-const (
-	DefaultMaxSteps = 1_000_000
-	spinning        = 200_000
-	drainSteps      = 10_000
-)
-
-func (s *Settings) runStaged(test Runner) (r result, err error) {
-	j := s.Job
-	o := trial.Options{
-		Schedules: max(j.Count, 1), For: j.For, Seed: s.Seed, First: j.First, Horizon: j.Horizon, Subject: j.Subject,
-		MaxSteps: s.MaxSteps, DrainSteps: drainSteps, Spinning: spinning, SkipConfirm: j.Kind != replay,
-		AllowLeaks: j.AllowLeaks, Once: j.Kind == single || j.Kind == replay,
-	}
-	if j.Token != "" {
-		if o.Replay, err = trial.ParseToken(j.Token); err != nil {
-			return r, err
-		}
-	}
-	var record *Record
-	body := func(run *trial.Run) {
-		Records.Lock()
-		record = new(Record)
-		Records.Unlock()
-		test.RunStaged(run, record)
-	}
-	if j.Kind == recheck {
-		trial.Explore(o, body)
-	}
-	report := trial.Explore(o, body)
-	Records.Lock()
-	defer Records.Unlock()
-	r = result{
-		Verdict: report.Verdict, Instead: report.Instead, Schedules: report.Schedules, Steps: report.Steps, Running: report.Running,
-		Strategy: report.Strategy, Detail: report.Detail, Outside: test.Outside(), Record: record,
-	}
-	if report.LiveGoroutines {
-		r.Outside = "the standard library started goroutines for it"
-	}
-	if report.Token != nil {
-		r.Token = report.Token.String()
-	}
-	if report.Story != nil && j.Kind == replay {
-		var trace bytes.Buffer
-		if s.Trace != "" {
-			err = report.Story.WriteTrace(&trace)
-		}
-		r.Story, r.Trace = report.Story.WithHeading(), trace.Bytes()
-	}
-	return r, err
-}
-
-func (j *job) runUnstaged(test Runner) result {
-	r, returned := result{Schedules: 1, Record: new(Record)}, make(chan struct{})
+	first := make(chan *sched.Task)
 	go func() {
-		defer close(returned)
-		test.RunUnstaged(r.Record)
+		w.Process = trial.NewProcess(w.base, s.Job.OwnGoroutines, w.noteIntrusion)
+		w.Chores, w.stage = chores, w.Stage()
+		ready(w)
+		w.stage.Add(func() {
+			first <- sched.Current()
+			select {}
+		})
+		go w.watch()
+		w.direct()
 	}()
-	select {
-	case <-returned:
-	case <-time.After(j.HangsAfter):
-		r.Verdict = trial.Uncontrolled
-		r.Detail = fmt.Sprintf("the test has not returned after %v\n%s", j.HangsAfter.Round(time.Second), strings.TrimSpace(test.Dump()))
-		return r
+	(<-first).HandOver()
+	return nil
+}
+
+func (w *Worker) emit(e event) {
+	w.events.Lock()
+	defer w.events.Unlock()
+	if err := json.NewEncoder(w.events.file).Encode(e); err != nil {
+		w.die(err.Error())
 	}
-	Records.Lock()
-	defer Records.Unlock()
-	if r.Record.Failed {
-		r.Verdict = trial.Failed
-	} else if r.Record.Skipped {
+}
+
+func (w *Worker) die(why string) {
+	fmt.Fprintln(os.Stderr, "gmp:", why)
+	os.Exit(2)
+}
+
+func (w *Worker) outputSize() int64 {
+	info, err := w.output.Stat()
+	if err != nil {
+		w.die(err.Error())
+	}
+	return info.Size()
+}
+
+func (w *Worker) beginSegment(k key) { w.emit(event{Segment: &segment{k, w.outputSize()}}) }
+
+// overdue is how long after its limit a run may take to reach a scheduling point.
+const overdue = 5 * time.Second
+
+// watch ends the process if its stage cannot go on, or its supervisor has gone.
+func (w *Worker) watch() {
+	supervisor := os.Getppid()
+	giveUp := func(why string) {
+		w.emit(event{Stuck: why, Jammed: why == ""})
+		os.Exit(2)
+	}
+	giveUp(w.Watch(func() {
+		if os.Getppid() != supervisor {
+			os.Exit(2)
+		}
+		if limit := w.limit.Load(); limit != nil && time.Since(*limit) > overdue {
+			giveUp("a task has computed past -timeout with no scheduling point")
+		} else if limit != nil && time.Now().After(*limit) {
+			w.TimeIsUp()
+		}
+	}))
+}
+
+// timeout returns -timeout, if it was given.
+func (w *Worker) timeout() (d time.Duration, given bool) {
+	if w.Timeout != nil {
+		return *w.Timeout, true
+	}
+	return w.flags.Timeout, w.flags.Timeout > 0
+}
+
+// setLimit comes before a first run, or what lies between two. Searching does not count against it.
+func (w *Worker) setLimit() {
+	switch d, given := w.timeout(); {
+	case !given:
+		w.limit.Store(new(time.Now().Add(defaultTimeout)))
+	case d > 0:
+		w.limit.Store(new(w.started.Add(d + w.searched)))
+	}
+}
+
+// direct is the director's goroutine. The main goroutine ends the process.
+func (w *Worker) direct() {
+	for {
+		w.setLimit()
+		w.interlude(func() bool { return len(w.due) > 0 })
+		e := w.due[0]
+		w.due = w.due[1:]
+		w.serve(e)
+	}
+}
+
+func (w *Worker) interlude(due func() bool) {
+	w.current = nil
+	if r := w.Interlude(w.base, due); r.Verdict == trial.Panicked {
+		w.die(r.Detail)
+	} else if r.Failed() {
+		w.die(fmt.Sprintf("%v, outside any test\n\n%s", r.Verdict, w.stage.Dump(true)))
+	}
+}
+
+// serve gives a test its first run or, if it is parallel, one half of that.
+func (w *Worker) serve(e *entry) {
+	if e.paused {
+		w.beginSegment(e.key)
+		if e.omitted = w.over; e.omitted {
+			w.stage.Wake(e.task)
+			return
+		}
+	}
+	w.keepUpWithRealTime()
+	if !e.paused && !w.prepare(e) {
+		w.stage.Wake(e.task)
+		return
+	}
+	w.setLimit()
+	w.emit(event{Key: e.key, Began: e.token.String()})
+	task, pinned := e.task, w.isPinned(e.key)
+	e.began = time.Now()
+	e.task, e.clean, w.current = nil, e.clean && !w.unclean, &e.attempt
+	r := w.Execute(trial.Trial{
+		Token: e.token, Cohort: e.cohort, Narrate: pinned && w.Job.Narrate, Replay: pinned && w.Replay != "",
+		Start: func() { w.stage.Adopt(task) },
+	})
+	w.current = nil
+	if e.paused = e.subtests.testPaused && !e.paused; e.paused {
+		e.beforePause = r
+		w.stage.Keep(e.cohort)
+		return
+	}
+	w.conclude(e, firstFailure(e.beforePause, r))
+}
+
+// firstFailure makes one result of the two halves of a parallel test.
+func firstFailure(before, after trial.Result) trial.Result {
+	if before.Failed() {
+		before.Returned = after.Returned
+		return before
+	}
+	return after
+}
+
+func (w *Worker) isPinned(k key) bool { return w.pin != nil && w.pin.IsFor(k.subject()) }
+
+// keepUpWithRealTime makes up for the time that computing has taken, in whole seconds. It never goes back.
+func (w *Worker) keepUpWithRealTime() {
+	now := w.stage.Time(w.stage.Now())
+	if behind := time.Now().Round(0).Sub(now); behind > time.Second && w.pin == nil {
+		w.stage.SetTime(now.Add(behind.Truncate(time.Second)))
+	}
+}
+
+// prepare chooses the schedule of e's first run, and reports whether there is to be one.
+func (w *Worker) prepare(e *entry) bool {
+	setting, now := w.base, w.stage.Time(w.stage.Now())
+	setting.TestStart, setting.Patient, setting.Leaks = now, e.Patient, trial.EndWhenIdle
+	if d, _ := w.timeout(); d > setting.Timeout {
+		setting.Timeout = d
+	}
+	if w.AllowLeaks {
+		setting.Leaks = trial.EndAtOnce
+	}
+	e.token = trial.NthToken(e.subject(), 0, 0, setting)
+	if w.isPinned(e.key) {
+		setting = *w.pin.Setting
+		setting.TestStart = now.Add(max(setting.TestStart.Round(0).Sub(now), 0))
+		e.token = w.pin.With(setting)
+	}
+	e.setting, e.cohort, e.clean = e.token.Setting, new(stage.Cohort), true
+	w.stage.SetTime(setting.TestStart)
+	if e.Muted || setting.Warm {
+		setting.Leaks, setting.MaxSteps = min(setting.Leaks, trial.EndWhenIdle), 0
+		w.setLimit()
+		w.runQuietly(e, trial.NthToken(e.subject(), 0, 0, setting))
+		if e.omitted = e.Muted; e.omitted {
+			return false
+		}
+		w.stage.SetTime(setting.TestStart)
+	}
+	return true
+}
+
+// runQuietly runs e's test once, for what it leaves behind.
+func (w *Worker) runQuietly(e *entry, token *trial.Token) {
+	size := w.outputSize()
+	e.task.Hidden = true
+	a, r := w.again(e, trial.Trial{Token: token})
+	if e.task.Hidden = false; r.Returned {
+		w.stage.Keep(a.cohort)
+	} else {
+		w.stage.Freeze(a.cohort)
+	}
+	w.output.Truncate(size)
+}
+
+// again runs e's test once more, with a T of its own.
+func (w *Worker) again(e *entry, t trial.Trial) (*attempt, trial.Result) {
+	a := &attempt{test: e.test.Again(), cohort: new(stage.Cohort), setting: t.Setting}
+	a.subtests.budget = e.subtests.budget
+	t.Cohort, t.Start, w.current = a.cohort, func() { w.stage.Add(a.test.Run) }, a
+	r := w.Execute(t)
+	if a.subtests.testPaused {
+		w.stage.Keep(a.cohort)
+		w.interlude(func() bool { return w.repeatResumed != nil })
+		task := w.repeatResumed
+		w.repeatResumed, t.Start, w.current = nil, func() { w.stage.Adopt(task) }, a
+		r = firstFailure(r, w.Execute(t))
+	}
+	w.current = nil
+	return a, r
+}
+
+// conclude follows e's first run.
+func (w *Worker) conclude(e *entry, r trial.Result) {
+	if w.isPinned(e.key) && w.Replay != "" && w.pin.Steps() > 0 && !r.Token.SameSteps(w.pin) && e.subtests.outside() == "" {
+		r.Verdict, r.Detail, r.Story = trial.Diverged, trial.DescribeDivergence(r.Verdict), nil
+	} else if r.Verdict == trial.TimedOut {
+		r.Detail = "it is still running, and -timeout has passed\n\n" + w.stage.Dump(true)
+	} else if e.skipped && !r.Failed() {
 		r.Verdict = trial.Skipped
 	}
-	return r
+	o := w.describe(&e.attempt, r)
+	o.Clean, o.Fatal = e.clean, !r.Returned
+	w.emit(event{Key: e.key, Outcome: &o})
+	e.failed = o.failed()
+	w.over = w.over || w.isPinned(e.key) || r.Verdict == trial.TimedOut
+	if o.Fatal {
+		w.abandon(e)
+		return
+	}
+	w.stage.Keep(e.cohort)
+	if e.cohort.Alive > 0 {
+		e.cohort.OnReached = func() {
+			e.cohort.OnReached, e.reached = nil, true
+			w.emit(event{Key: e.key, Reached: true})
+		}
+	}
+	if w.Job.Search && !e.Searched && r.Verdict == trial.Passed {
+		w.emit(event{Key: e.key, Search: new(w.search(e, r))})
+	}
+	w.stage.Wake(e.task)
+}
+
+func (w *Worker) describe(a *attempt, r trial.Result) outcome {
+	o := outcome{
+		Verdict: r.Verdict, Site: r.Site, Detail: r.Detail, Token: r.Token.String(), Hurried: r.Hurried,
+		Outside: a.subtests.outside(), Distorted: cmp.Or(a.distorted, w.contacted),
+	}
+	if r.Story != nil {
+		o.Story, o.Steps = r.Story.WithHeading(), r.Story.Lines()
+	}
+	if r.Story != nil && w.Trace != "" {
+		var trace bytes.Buffer
+		r.Story.WriteTrace(&trace) // which a Buffer cannot fail
+		o.Trace = trace.Bytes()
+	}
+	return o
+}
+
+// cleanUpSteps bounds the cleanups of a test that has not returned. They may well wait for what is stuck.
+const cleanUpSteps = 100_000
+
+// abandon has package testing report a test that will never return, and go on to the next.
+func (w *Worker) abandon(e *entry) {
+	w.unclean = true
+	w.stage.Freeze(e.cohort)
+	setting, cohort := w.base, new(stage.Cohort)
+	setting.MaxSteps = cleanUpSteps
+	w.Execute(trial.Trial{Token: trial.NthToken("", 0, 0, setting), Cohort: cohort, Within: time.Second, Start: func() {
+		w.stage.Add(func() {
+			defer w.Return()
+			e.test.CleanUp()
+		})
+	}})
+	w.stage.Freeze(cohort)
+	delete(w.tests, e.test)
+	w.stage.Add(func() { e.test.Abandon(placeholder) })
 }

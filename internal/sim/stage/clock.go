@@ -5,19 +5,28 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/timers"
 )
 
 // What wakes an actor, other than another actor: the clock and contexts.
 
-// epoch is the time on a stage that has just been cleared.
+// epoch is the time on a new stage, and in a new bubble.
 var epoch = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // Now reads the stage's clock. Anyone may call it.
 func (s *Stage) Now() int64 { return s.clock.Load() }
 
-// NextTimer returns when the earliest timer is due, or timers.Never.
-func (s *Stage) NextTimer() int64 { return s.stepper.NextTimer() }
+// NextTimer returns when the earliest timer is due, or timers.Never. Bubbles keep their own time.
+func (s *Stage) NextTimer() int64 { return min(s.stepper.NextTimer(nil), s.NextOwnTimer()) }
+
+// NextOwnTimer is NextTimer for those of the present cohort.
+func (s *Stage) NextOwnTimer() int64 {
+	if s.cohort == nil {
+		return s.stepper.NextTimer(nil)
+	}
+	return s.stepper.NextTimer(&s.cohort.timers)
+}
 
 // HasDeadline reports whether a, which is Waiting, will be woken by the clock.
 func (a *Actor) HasDeadline() bool { return a.task.HasDeadline() }
@@ -26,8 +35,16 @@ func (a *Actor) HasDeadline() bool { return a.task.HasDeadline() }
 func (s *Stage) Advance(to int64) {
 	s.doChores(to)
 	s.clock.Store(to)
-	if s.NextTimer() <= to {
-		s.stepper.FireTimers(to)
+	s.fireTimers(nil, lineage{}, to)
+	if c := s.cohort; c != nil {
+		s.fireTimers(&c.timers, lineage{Cohort: c}, to)
+	}
+}
+
+func (s *Stage) fireTimers(set *sched.TimerSet, of lineage, now int64) {
+	if s.stepper.NextTimer(set) <= now {
+		s.lineage = of
+		s.stepper.FireTimers(set, now)
 	}
 }
 
@@ -36,6 +53,20 @@ func (s *Stage) Settle(a *Actor, until int64) {
 	s.stepper.Charge(until - s.Now())
 	s.monitor(a)
 	s.Advance(until)
+	s.settleBubbles()
+}
+
+// Time converts a reading of the stage's clock. Anyone may call it.
+func (s *Stage) Time(reading int64) time.Time { return s.origin.Load().Add(time.Duration(reading)) }
+
+// SetTime says what time it is now. No timer is affected.
+func (s *Stage) SetTime(now time.Time) { s.origin.Store(new(now.Add(-time.Duration(s.Now())))) }
+
+func (s hooks) Time(reading int64) time.Time {
+	if a := s.current; a != nil && a.Bubble != nil {
+		return epoch.Add(time.Duration(reading - a.Bubble.began))
+	}
+	return s.Stage.Time(reading)
 }
 
 // A chore is a runtime's housekeeping, such as the sweep of keyed groups. It is no timer: one
@@ -72,8 +103,6 @@ func (s *Stage) doChores(to int64) {
 	}
 }
 
-func (hooks) Time(reading int64) time.Time { return epoch.Add(time.Duration(reading)) }
-
 // A contextWatch takes the place of context.AfterFunc, whose goroutine would run
 // at a time of Go's choosing.
 type contextWatch struct {
@@ -81,11 +110,12 @@ type contextWatch struct {
 	done <-chan struct{}
 	f    func() // nil once it has been called or stopped
 	made int64
+	by   lineage
 }
 
 // WhenDone has the director call f after the step that cancelled ctx.
 func (s hooks) WhenDone(ctx context.Context, f func()) (stop func() bool) {
-	w := &contextWatch{ctx, ctx.Done(), f, s.Now()}
+	w := &contextWatch{ctx, ctx.Done(), f, s.Now(), s.lineage}
 	if w.done != nil {
 		s.watches = append(s.watches, w)
 	}
@@ -103,7 +133,7 @@ func (s *Stage) pollContexts() {
 	for i := 0; i < len(s.watches); i++ {
 		if w := s.watches[i]; w.isDue() {
 			f := w.f
-			w.f = nil
+			w.f, s.lineage = nil, w.by
 			f()
 			i = -1 // it may have cancelled an earlier one
 		}
@@ -123,6 +153,6 @@ func (w *contextWatch) isDue() bool {
 func (s *Stage) clearWaits() {
 	clear(s.watches)
 	s.watches = s.watches[:0]
-	s.chores = nil
+	s.chores, s.conditions = nil, nil
 	s.clock.Store(0)
 }

@@ -37,11 +37,11 @@ func (a *Actor) GroupName() string {
 }
 
 func (s hooks) Tasks(g *sched.Group) (live []sched.TaskInfo) {
-	for _, a := range s.actors {
-		if a.Group != g || a.State == Ended {
+	for a := range s.Live {
+		if a.Group != g {
 			continue
 		}
-		info := sched.TaskInfo{ID: uint64(a.ID), Name: a.Name, Group: g.Name, State: sched.Queued}
+		info := sched.TaskInfo{ID: uint64(a.Serial), Name: a.Name, Group: g.Name, State: sched.Queued}
 		if a == s.current {
 			info.State = sched.Running
 		} else if a.State == Waiting {

@@ -5,6 +5,7 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
@@ -23,13 +24,28 @@ func (s *Stage) intrude(actor int, what string) {
 }
 
 // Intrude is called by an actor that is about to deal with the outside.
-func (s *Stage) Intrude(what string) { s.intrude(s.current.ID, what) }
+func (s *Stage) Intrude(what string) { s.intrudeOn(s.current, what) }
 
-// Intrusion returns the first that there has been, or nil. Clear does not reset it.
+// intrudeOn is called in a step, or by the director.
+func (s *Stage) intrudeOn(a *Actor, what string) {
+	if s.OnIntrusion == nil {
+		s.intrude(a.ID, what)
+	} else if a.ID != 0 {
+		s.OnIntrusion(a, what)
+	}
+}
+
+// Intrusion returns the first that there has been, but for those given to OnIntrusion, or nil.
+// Clear does not reset it.
 func (s *Stage) Intrusion() *Intrusion { return s.intrusion.Load() }
 
 func (s hooks) WokeOutsider(t sched.Ticket) {
-	s.intrude(int(t.ID()), "woke a goroutine, or a task, that is not part of the run")
+	const what = "woke a goroutine, or a task, that is not part of the run"
+	if t == sched.DirectorTicket {
+		s.intrude(0, what)
+	} else {
+		s.Intrude(what)
+	}
 }
 
 func (s hooks) UsedByOutsider() {
@@ -107,3 +123,60 @@ func (s *Stage) Jammed() <-chan struct{} { return s.jammed }
 
 // Pulse may be called by anyone.
 func (s *Stage) Pulse() sched.Pulse { return s.stepper.Pulse() }
+
+// An inbox holds what ordinary goroutines have left for the director to do.
+type inbox struct {
+	sync.Mutex
+	calls   []func()
+	waiting chan struct{} // has a value if there may be calls
+}
+
+func (s *Stage) post(f func()) {
+	s.inbox.Lock()
+	defer s.inbox.Unlock()
+	s.inbox.calls = append(s.inbox.calls, f)
+	if len(s.inbox.waiting) == 0 {
+		s.inbox.waiting <- struct{}{}
+	}
+}
+
+// Admit lets in the actors that the outside has started or woken, after waiting for one for at most d.
+func (s *Stage) Admit(d time.Duration) {
+	if len(s.inbox.waiting) > 0 {
+		<-s.inbox.waiting
+	} else if d <= 0 {
+		return
+	} else {
+		select {
+		case <-s.inbox.waiting:
+		case <-time.After(d):
+		}
+	}
+	s.inbox.Lock()
+	calls := s.inbox.calls
+	s.inbox.calls = nil
+	s.inbox.Unlock()
+	for _, f := range calls {
+		f()
+	}
+	s.pollContexts()
+	s.pollConditions()
+	s.settleBubbles()
+}
+
+// StepAside lets the others go on while the calling actor blocks in Go's own way. Until
+// it calls rejoin, it is an ordinary goroutine. The stage must be lasting.
+func (s *Stage) StepAside(op sched.Op) (rejoin func()) {
+	a, t := s.current, sched.Current()
+	s.describe(t, op, nil, nil)
+	a.State, a.Aside = Waiting, true
+	resume := t.StepAside()
+	return func() {
+		s.post(func() {
+			a.Aside = false
+			s.wake(a, nil)
+			s.intrudeOn(a, "waited for something outside")
+		})
+		resume()
+	}
+}

@@ -14,8 +14,7 @@ func TestEndedTasksAreNotTakenForOrdinaryGoroutines(t *testing.T) {
 	s := New(true)
 	defer s.Close()
 	for round := range 2000 {
-		s.Add(func() {})
-		s.Step(s.Arrivals()[0])
+		s.Step(s.Add(func() {}))
 		if s.LiveGoroutines() {
 			t.Fatalf("in round %d, a task that has ended was counted", round)
 		}

@@ -1,5 +1,8 @@
 // Package stage runs tasks one step at a time, in the order and on the clock that its
 // user chooses. It is the sched.Director behind gmptest and "gmp test".
+//
+// gmptest clears its stage after each schedule. A test binary has one that lasts as long as
+// the process, on which tasks outlive schedules (cohort.go).
 package stage
 
 import (
@@ -9,68 +12,57 @@ import (
 	"runtime"
 	"runtime/pprof"
 	"sync/atomic"
+	"time"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/engine"
 )
 
 // A Stage is a runtime that makes no decisions. The goroutine that made it is its
 // director, who says which task takes the next step and what time it is. Unless
-// noted, only the director calls its methods.
+// noted, only the director calls its methods, or an actor in its step.
 type Stage struct {
 	// Choose makes the running actor's random choices.
 	Choose func(n int) int
-	// OnPanic is called on the stack that panicked, except during Clear.
+	// OnPanic is called on the stack that panicked, unless that is being unwound.
 	OnPanic func(sched.Recovered)
+	// OnIntrusion, if set, makes the stage a lasting one. It is told when an actor of the present
+	// schedule deals with the outside, which may then start and wake actors: see Admit.
+	OnIntrusion func(a *Actor, what string)
 	// Locate says whether to record Actor.Calls, which is slow.
 	Locate bool
+	// Disturbed is set when an actor that is older than the latest Mark ends.
+	Disturbed bool
 
 	stepper  *sched.Stepper
-	actors   []*Actor // by ID, from 1
+	slots    []*Actor // the live actors, by the IDs of their tickets, from 1
+	free     []int    // slots; only a lasting stage uses one twice
+	serials  int
+	marked   int      // serials, at the latest Mark
+	actors   []*Actor // those of the present schedule, by ID, from 1
 	arrived  []*Actor
+	offstage []*Actor // runnable, and not of the present schedule
+	cohort   *Cohort
 	current  *Actor
+	lineage  lineage // of the actors that are started now
 	clearing bool
-	clock    atomic.Int64
-	watches  []*contextWatch
-	chores   []chore
-	awaited  []uintptr // see AwaitedOutside
 
+	clock      atomic.Int64
+	origin     atomic.Pointer[time.Time] // when that read zero
+	watches    []*contextWatch
+	conditions []condition
+	chores     []chore
+	bubbles    []*Bubble
+
+	awaited   []uintptr // see AwaitedOutside
 	label     string
 	intrusion atomic.Pointer[Intrusion]
+	inbox     inbox
 	jammed    chan struct{}
 }
 
 // hooks is a Stage as the scheduler sees it.
 type hooks struct{ *Stage }
-
-// An Actor is a task on a stage.
-type Actor struct {
-	ID            int
-	Name          string
-	State         ActorState
-	Op            sched.Op      // what it will do next, or is waiting in
-	Object        *sched.Object // what it will do that to; nil if several or none
-	Target        *sched.Group  // the group that Op is on, if any
-	Cause         int           // the actor that last started or woke it, or 0 for a timer or a context
-	GaveUp        bool          // its latest step tried for a lock and went on without it
-	Calls         []uintptr
-	sched.NewTask // what it was started with
-
-	task      *sched.Task
-	inOneStep int
-	earlier   *sched.Object // of the operation before, since Cond.Wait parks after an Unlock
-	ops       int           // during Clear
-}
-
-// An ActorState says what an actor's next step would be.
-type ActorState uint8
-
-const (
-	Unstarted ActorState = iota
-	AtPoint              // at the scheduling point before Op
-	Waiting              // parked in Op, so it can take no step
-	Woken                // about to go on with Op
-	Ended
-)
 
 var stagesMade atomic.Uint64
 
@@ -78,6 +70,8 @@ var stagesMade atomic.Uint64
 // With ownGoroutines it is slower, but cannot jam.
 func New(ownGoroutines bool) *Stage {
 	s := &Stage{jammed: make(chan struct{}), label: fmt.Sprint(stagesMade.Add(1))}
+	s.inbox.waiting = make(chan struct{}, 1)
+	s.origin.Store(&epoch)
 	labels := pprof.WithLabels(context.Background(), pprof.Labels(stageLabel, s.label))
 	s.stepper = sched.NewStepper(hooks{s}, &s.clock, labels, ownGoroutines)
 	return s
@@ -92,72 +86,168 @@ func Of(t *sched.Task) *Stage {
 // Current returns the stage that the caller is on, or nil.
 func Current() *Stage { return Of(sched.Current()) }
 
-// Add makes an actor of fn.
-func (s *Stage) Add(fn func()) { hooks{s}.Spawned(sched.NewTask{Fn: fn}, sched.DirectorTicket) }
+// Lasting reports whether s has an OnIntrusion. Anyone may call it.
+func (s *Stage) Lasting() bool { return s.OnIntrusion != nil }
 
-// Actors returns every actor since Clear, in order of ID.
+// Add makes an actor of fn, in the present cohort.
+func (s *Stage) Add(fn func()) *Actor {
+	s.lineage = lineage{Cohort: s.cohort}
+	return s.spawn(sched.NewTask{Fn: fn}, nil)
+}
+
+// Actors returns those of the present schedule, in order of ID.
 func (s *Stage) Actors() []*Actor { return s.actors }
 
-// Current returns the actor that is taking a step. Actors may call it.
+// Live yields every actor that has not ended.
+func (s *Stage) Live(yield func(*Actor) bool) {
+	for _, a := range s.slots {
+		if a != nil && !yield(a) {
+			return
+		}
+	}
+}
+
+// Current returns the actor that is taking a step, or nil between steps.
 func (s *Stage) Current() *Actor { return s.current }
 
-// Arrivals returns the actors that have been added or woken since the last call.
+// Arrivals returns the actors of the schedule that have been added or woken since the last call.
 func (s *Stage) Arrivals() []*Actor {
 	arrived := s.arrived
 	s.arrived = arrived[:0]
 	return arrived
 }
 
+const byOutsider = "was started or woken by a goroutine, or a task, that is not part of the run"
+
 func (s hooks) Spawned(n sched.NewTask, by sched.Ticket) {
-	if s.admits(0, by) {
-		a := &Actor{ID: len(s.actors) + 1, NewTask: n}
-		if n.Starter {
-			a.Object, a.Target = n.Group.Object, n.Group
-		}
-		s.actors = append(s.actors, a)
-		s.arrive(a, by)
+	switch {
+	case by == 0 && s.Lasting():
+		s.post(func() {
+			s.lineage = lineage{}
+			s.spawn(n, nil)
+		})
+	case by == 0:
+		s.intrude(0, byOutsider)
+	case s.clearing:
+		s.spawn(n, s.current).doomed = true
+	default:
+		s.spawn(n, s.current)
 	}
+}
+
+func (s *Stage) spawn(n sched.NewTask, by *Actor) *Actor {
+	s.serials++
+	a := &Actor{Serial: s.serials, NewTask: n, lineage: s.lineage}
+	if n.Starter {
+		a.Object, a.Target = n.Group.Object, n.Group
+	}
+	if last := len(s.free) - 1; last >= 0 {
+		a.slot, s.free = s.free[last], s.free[:last]
+		s.slots[a.slot] = a
+	} else {
+		a.slot, s.slots = len(s.slots), append(s.slots, a)
+	}
+	if by != nil && s.Lasting() {
+		a.Parent = by.Serial
+		a.Origin = by.spawning
+	}
+	a.Cohort.add(1)
+	a.Bubble.add(1)
+	s.arrive(a, by)
+	return a
 }
 
 func (s hooks) Readied(t, by sched.Ticket) {
-	// A task with no ID was unwound by an earlier Clear, from a wait on something that has outlived it.
-	if id := int(t.ID()); s.admits(id, by) && id != 0 {
-		a := s.actors[id-1]
+	slot := int(t.ID()) - 1
+	switch {
+	case by == 0 && !s.Lasting():
+		s.intrude(slot+1, byOutsider)
+	case slot < 0: // it was unwound, from a wait on something that has outlived it
+	case by == 0:
+		s.post(func() {
+			if a := s.slots[slot]; a != nil && a.State == Waiting {
+				s.wake(a, nil)
+				s.intrudeOn(a, byOutsider)
+			}
+		})
+	default:
+		s.wake(s.slots[slot], s.current)
+	}
+}
+
+func (s *Stage) wake(a, by *Actor) {
+	if a != nil && !a.doomed { // a frozen one has no slot
 		a.State = Woken
 		s.arrive(a, by)
+		if c := a.Cohort; c != nil && c.OnReached != nil && by != nil && by.Cohort != c {
+			c.OnReached()
+		}
 	}
 }
 
-func (s *Stage) admits(actor int, by sched.Ticket) bool {
-	if by == 0 {
-		s.intrude(actor, "was started or woken by a goroutine, or a task, that is not part of the run")
-		return false
-	}
-	return !s.clearing
-}
-
-func (s *Stage) arrive(a *Actor, by sched.Ticket) {
+// arrive is for an actor that has become runnable. It joins the schedule if it is of the present
+// cohort, or has to do with an actor that has joined.
+func (s *Stage) arrive(a, by *Actor) {
 	a.Cause = 0
-	if by != sched.DirectorTicket {
-		a.Cause = int(by.ID())
+	if by != nil {
+		a.Cause = by.ID
 	}
-	s.arrived = append(s.arrived, a)
+	a.Bubble.noteBusy(a, true)
+	if a.ID == 0 && !s.clearing && (s.cohort == nil || a.Cohort == s.cohort || a.Cause != 0) {
+		s.actors = append(s.actors, a)
+		a.ID = len(s.actors)
+	}
+	if a.ID == 0 {
+		s.offstage = append(s.offstage, a)
+	} else {
+		s.arrived = append(s.arrived, a)
+	}
 }
 
 // Step runs a until its next scheduling point, or until it parks or ends. Settle must follow.
 func (s *Stage) Step(a *Actor) {
-	s.current, a.State, a.GaveUp = a, Waiting, false
-	t, why := s.stepper.Step(a.ID, a.task, a.NewTask)
+	s.current, s.lineage, a.State, a.GaveUp = a, a.lineage, Waiting, false
+	a.Awaited, a.fragile = a.Awaited[:0], false
+	a.Steps++
+	now := s.Now()
+	if b := a.Bubble; b != nil {
+		s.clock.Store(b.now)
+		s.stepper.UseTimers(&b.timers)
+	} else if c := s.cohort; c != nil && a.Cohort == c {
+		s.stepper.UseTimers(&c.timers)
+	}
+	t, why := s.stepper.Step(a.slot+1, a.task, a.NewTask)
+	if a.Bubble != nil {
+		s.clock.Store(now)
+	}
+	s.stepper.UseTimers(nil)
 	s.current, a.task = nil, t
 	if t == nil {
-		a.State = Ended
-	} else if a.State == Waiting && a.Op != why {
-		a.Op, a.Object, a.Target = why, nil, nil
-		if why == sched.OpCondWait {
-			a.Object = a.earlier
-		}
+		s.remove(a)
+	} else if a.State == Waiting {
+		a.noteWait(why)
+	}
+	if a.leaving {
+		s.dismiss(a)
+	}
+	if a.State == AtPoint && a.ID == 0 {
+		s.offstage = append(s.offstage, a)
 	}
 	s.pollContexts()
+	s.pollConditions()
+}
+
+func (s *Stage) remove(a *Actor) {
+	a.State, a.Fn, s.slots[a.slot] = Ended, nil, nil
+	if s.Lasting() {
+		a.Object, a.earlier, a.Awaited = nil, nil, nil // which may be part of the program's garbage
+		s.free = append(s.free, a.slot)
+	}
+	if a.Serial <= s.marked {
+		s.Disturbed = true
+	}
+	a.Cohort.add(-1)
+	a.Bubble.end(a)
 }
 
 func (s hooks) GaveUp() {
@@ -179,16 +269,6 @@ func (s hooks) Panicked(v sched.Recovered) {
 	}
 }
 
-// InOneStep calls f as part of the caller's present step, unless it has to wait.
-func (s *Stage) InOneStep(f func()) {
-	a := s.current
-	a.inOneStep++
-	defer func() { a.inOneStep-- }()
-	f()
-}
-
-const maxOpsInOneStep = 1 << 16
-
 // clearingOps is how many operations an actor that is being unwound may make in
 // its deferred calls before it is unwound again. Guessed.
 const clearingOps = 1000
@@ -200,41 +280,62 @@ func (s *Stage) point(t *sched.Task, op sched.Op, on *sched.Object, target *sche
 		return
 	}
 	a := s.current
-	a.ops++
-	if s.clearing && a.ops < clearingOps {
+	if a.ops++; s.clearing && a.ops < clearingOps {
 		return
 	}
-	a.State, a.Op, a.Object, a.earlier = AtPoint, op, on, a.Object
-	a.Target = target
+	s.describe(t, op, on, target)
+	a.State = AtPoint
+	t.Park(op)()
+	t.Resume()
+}
+
+// describe records what t, the caller, is about to do.
+func (s *Stage) describe(t *sched.Task, op sched.Op, on *sched.Object, target *sched.Group) {
+	a := s.current
+	a.Op, a.Object, a.earlier, a.Target = op, on, a.Object, target
 	if name, named := t.Name(); named {
 		a.Name = name
 	}
 	if s.Locate {
 		a.Calls = callers()
 	}
-	if a.inOneStep > 0 && a.ops%maxOpsInOneStep != 0 { // all but rarely, or a loop that waits would never end
-		a.State = Waiting
-		return
-	}
-	t.Park(op)()
-	t.Resume()
-}
-
-// Clear ends every actor, timer and runtime, and turns the clock back. An actor that has
-// started is unwound as by Goexit, and again whenever a deferred call would wait.
-func (s *Stage) Clear() {
-	s.clearing = true
-	for _, a := range s.actors {
-		for a.task != nil {
-			a.ops = 0
-			s.stepper.Unwind(a.task)
-			s.Step(a)
+	if a.goroutine == 0 && s.Lasting() {
+		if a.goroutine = t.Goroutine(); a.goroutine == 0 {
+			a.goroutine = engine.GoroutineID()
 		}
 	}
+}
+
+// unwind ends the actors that are doomed. One that has started is unwound as by
+// Goexit, and again whenever a deferred call would wait.
+func (s *Stage) unwind() {
+	s.clearing = true
+	for again := true; again; {
+		again = false
+		for i := 0; i < len(s.slots); i++ {
+			for a := s.slots[i]; a != nil && a.doomed && a.State != Ended; again = true {
+				if a.ops = 0; a.task != nil {
+					s.stepper.Unwind(a.task)
+				} else {
+					a.Fn = func() {} // so that its group counts it as completed
+				}
+				s.Step(a)
+			}
+		}
+	}
+	s.stepper.Unwound()
 	s.clearing = false
+}
+
+// Clear ends every actor, timer and runtime, and turns the clock back.
+func (s *Stage) Clear() {
+	for a := range s.Live {
+		a.doomed = true
+	}
+	s.unwind()
 	clear(s.actors)
-	s.actors, s.arrived = s.actors[:0], s.arrived[:0]
-	s.awaited = nil
+	s.slots, s.actors, s.arrived, s.offstage = s.slots[:0], s.actors[:0], s.arrived[:0], nil
+	s.serials, s.awaited = 0, nil
 	s.clearWaits()
 	s.stepper.Reset()
 }
@@ -247,5 +348,5 @@ func (s *Stage) Close() {
 
 func callers() []uintptr {
 	pcs := make([]uintptr, 32)
-	return pcs[:runtime.Callers(4, pcs)]
+	return pcs[:runtime.Callers(5, pcs)]
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/timers"
@@ -23,6 +24,7 @@ type director struct {
 
 	schedule    explore.Schedule
 	threads     []*explore.Thread // by actor
+	joined      int               // how many of those are of this schedule
 	alive       int
 	run         *Run
 	fingerprint fingerprint
@@ -30,8 +32,9 @@ type director struct {
 	panicked    bool
 	story       *Story // if one is being written
 
-	drain       drain
 	sharedState sharedState
+	cut         *outcome // the fingerprint and the turns, once the run has failed
+	checkAt     int      // the step at which to take those instead, if not zero
 
 	latest    atomic.Pointer[Run] // for the watchdog
 	tried     atomic.Int64
@@ -96,66 +99,87 @@ func (d *director) open(ownGoroutines bool) {
 	}
 	d.stage.OnPanic = func(v sched.Recovered) {
 		d.panicked = true
-		detail := fmt.Sprintf("task %d panicked: %v", d.stage.Current().ID, v)
-		d.run.conclude(Panicked, Site(Callers()), detail+"\n\n"+userStack(string(debug.Stack())))
+		d.run.Crash(DescribePanic(d.stage.Current(), v))
 	}
 }
 
-func (d *director) execute(p plan, strategy explore.Strategy, how runOptions) (out outcome) {
-	s, run := d.stage, &Run{seed: p.seed}
-	d.run, d.fingerprint, d.panicked, d.story, d.alive = run, fingerprint{}, false, nil, 0
-	d.pace = pace{tick: p.tick, spinning: d.Spinning, spinningAfter: d.MaxSteps / 2}
-	s.Locate = how.narrate || d.Locate
+// DescribePanic is called on the stack of a, which has panicked.
+func DescribePanic(a *stage.Actor, v sched.Recovered) string {
+	who := fmt.Sprint("task ", a.ID)
+	if a.ID == 0 {
+		who = "a goroutine that the test did not start"
+	}
+	return fmt.Sprintf("%s panicked: %v\n\n%s", who, v, userStack(string(debug.Stack())))
+}
+
+// begin starts a schedule that has no actor yet.
+func (d *director) begin(p plan, strategy explore.Strategy, how runOptions) {
+	d.run, d.fingerprint, d.panicked, d.story = &Run{seed: p.seed}, fingerprint{}, false, nil
+	d.joined, d.alive, d.cut, d.checkAt = 0, 0, nil, how.checkAt
+	d.stage.Locate = how.narrate || d.Locate
 	if how.narrate {
 		d.story = newStory()
 	}
 	d.schedule.Begin(strategy, p.seed)
-	s.Add(func() { d.body(run) })
-	main := s.Actors()[0]
+	d.latest.Store(d.run)
+}
 
-	d.drain = drain{}
-	d.sharedState.begin()
-	d.latest.Store(run)
-	cut := false
-	for !d.panicked && !run.stopped && !(main.State == stage.Ended && d.mayEnd()) && d.proceed(how) {
-		d.step()
-		if !cut && (d.fingerprint.steps == how.checkAt || how.checkAt == 0 && run.failing.Load()) {
-			cut = true
-			out.fingerprint, out.turns, out.hurried = d.fingerprint, slices.Clone(d.schedule.Turns), d.pace.hurried
-		}
-		if d.story != nil && run.failing.Load() {
-			d.story.cut()
-		}
-	}
-	if !cut {
+// end returns what has come of the schedule.
+func (d *director) end() (out outcome) {
+	if d.cut != nil {
+		out = *d.cut
+	} else {
 		out.fingerprint, out.turns, out.hurried = d.fingerprint, d.schedule.Turns, d.pace.hurried
 	}
-	out.verdict, out.site, out.detail, out.logs = run.end()
+	out.verdict, out.site, out.detail, out.logs = d.run.end()
+	out.steps, out.running, out.story = d.fingerprint.steps, d.alive, d.story
+	if d.story != nil {
+		d.story.finish(d.stage.Actors(), out.turns)
+	}
+	return out
+}
+
+func (d *director) execute(p plan, strategy explore.Strategy, how runOptions) outcome {
+	d.begin(p, strategy, how)
+	s, run := d.stage, d.run
+	d.pace = pace{tick: p.tick, lateTick: usualTick, maxDrift: maxDrift, spinning: max(usualSpinning, d.MaxSteps/10), spinningAfter: d.MaxSteps / 2}
+	d.sharedState.begin()
+	main := s.Add(func() { d.body(run) })
+	for !d.panicked && !run.stopped && !(main.State == stage.Ended && d.AllowLeaks) && d.proceed(how) {
+		a := d.step()
+		s.Settle(a, d.pace.after(d.fingerprint.steps, s.Now(), s.NextTimer()))
+		d.noteCut()
+	}
+	out := d.end()
 	if in := s.Intrusion(); in != nil {
 		out.verdict, out.site, out.detail = Uncontrolled, "", describeIntrusion(in)+"\n"+d.describeTasks()
 	}
 	if calls := s.AwaitedOutside(); calls != nil && out.failed() {
 		out = out.blameOutside(Site(calls))
 	}
-	out.steps, out.running, out.story = d.fingerprint.steps, d.alive, d.story
 	out.usedSharedState = d.sharedState.used
 	out.liveGoroutines = how.awaitOutside && out.failed() && s.LiveGoroutines()
-	if d.story != nil {
-		d.story.finish(s.Actors(), out.turns)
-	}
 	if !d.Once {
 		s.Clear()
 	}
 	return out
 }
 
+// noteCut follows a step. What comes after a failure is no part of its story, or of its token.
+func (d *director) noteCut() {
+	failing := d.run.failing.Load()
+	if d.cut == nil && (d.fingerprint.steps == d.checkAt || d.checkAt == 0 && failing) {
+		d.cut = &outcome{fingerprint: d.fingerprint, turns: slices.Clone(d.schedule.Turns), hurried: d.pace.hurried}
+	}
+	if d.story != nil && failing {
+		d.story.cut()
+	}
+}
+
 // proceed reports whether there is a step to take, moving the clock if need be.
 func (d *director) proceed(how runOptions) bool {
 	s := d.stage
 	for d.collectArrivals(); d.schedule.Runnable() == 0; d.collectArrivals() {
-		if d.run.notifyIdle() {
-			continue
-		}
 		due := s.NextTimer()
 		if d.alive == 0 {
 			return false
@@ -182,8 +206,9 @@ func (d *director) collectArrivals() {
 		if a.ID > len(d.threads) {
 			d.threads = append(d.threads, new(explore.Thread))
 		}
-		if a.State == stage.Unstarted {
+		if a.ID > d.joined {
 			*d.threads[a.ID-1] = explore.Thread{ID: a.ID}
+			d.joined++
 			d.alive++
 		}
 		if !isLock(a.Op) {
@@ -198,24 +223,28 @@ func (d *director) collectArrivals() {
 
 func (d *director) ready(a *stage.Actor) {
 	t := d.threads[a.ID-1]
-	t.Object, t.Yields = 0, a.Op == sched.OpYield
-	if a.Object != nil {
-		t.Object = a.Object.Rank()
-		d.sharedState.note(a.Op, t.Object)
+	t.Object, t.Yields = uint64(uintptr(unsafe.Pointer(a.Object))), a.Op == sched.OpYield // a keeps the address in use
+	if a.Object != nil && !d.stage.Lasting() {
+		d.sharedState.note(a.Op, a.Object.Rank())
 	}
 	d.schedule.Ready(t)
 }
 
-func (d *director) step() {
+// step returns the actor that has taken it. Settle must follow.
+func (d *director) step() *stage.Actor {
 	s := d.stage
 	a := s.Actors()[d.schedule.Next().ID-1]
 	d.fingerprint.steps++
 	d.fingerprint.mix(a.ID)
 	d.fingerprint.mix(int(a.Op)<<8 | int(a.State))
 	d.pace.step(a.ID, a.Op == sched.OpYield || a.Op == sched.OpNow, d.schedule.Runnable())
-	d.drain.note(a)
-	before := *a
+	var before stage.Actor
+	if d.story != nil {
+		before = *a
+	}
+	id := a.ID
 	s.Step(a)
+	a = s.Actors()[id-1] // another, if it has been dismissed
 	if d.story != nil {
 		d.story.record(&before, a, s.Now())
 	}
@@ -228,11 +257,7 @@ func (d *director) step() {
 		d.alive--
 		d.pace.noteProgress()
 	}
-	until := s.Now()
-	if d.run.clockHolds == 0 {
-		until = d.pace.after(d.fingerprint.steps, until, s.NextTimer())
-	}
-	s.Settle(a, until)
+	return a
 }
 
 // quietGrace is how long a stuck run waits for an outside timer that it cannot see.

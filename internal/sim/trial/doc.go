@@ -6,4 +6,7 @@
 // search (search.go) tries plans until one fails, runs it again to be sure, shrinks
 // it, and runs it once more to write down its story (story.go). All that happens
 // on a goroutine of its own, while the caller is the watchdog (watchdog.go).
+//
+// A Process (process*.go) is the director of a whole test binary, whose tasks outlive schedules.
+// Package harness does its searching.
 package trial

@@ -39,7 +39,7 @@ const maxTasksListed = 20
 func (s *Story) describeTasks(actors []*stage.Actor) string {
 	var lines []string
 	for _, a := range actors {
-		if a.State == stage.Ended {
+		if a.State == stage.Ended || a.Stranded() {
 			continue
 		}
 		line := "  " + label(a.ID, a.Name)

@@ -11,12 +11,14 @@ import (
 //
 // Timers must be able to race with work, but a generous timeout must not fire just
 // because there is a lot of it. So a step takes the plan's tick until maxDrift has
-// passed since the last jump, and no more than usualTick after that.
+// passed since the last jump, and no more than lateTick after that.
 //
 // A loop that waits for a timer must see it fire. So when the tasks seem to be
 // spinning, the time that a step takes doubles every few steps, until one does.
 type pace struct {
 	tick          int64
+	lateTick      int64
+	maxDrift      int64
 	drift         int64
 	quiet         int // the weight of the steps since the last progress
 	hurry         int // how many steps have seemed to be spinning since a timer fired
@@ -24,6 +26,7 @@ type pace struct {
 	spinningAfter int // the step from which anything counts as spinning
 
 	pollers map[int]bool // the runnable tasks that have yielded or read the clock since the last progress
+	polling bool         // every runnable task is one of those
 	hurried bool         // hurrying has made a timer fire
 }
 
@@ -40,7 +43,7 @@ var ticks = [...]int64{usualTick / 10, usualTick, 8 * usualTick, 64 * usualTick}
 
 // noteProgress is for when a task starts, ends, or wakes from more than a lock.
 func (p *pace) noteProgress() {
-	p.quiet = 0
+	p.quiet, p.polling = 0, false
 	clear(p.pollers)
 }
 
@@ -55,7 +58,7 @@ func (p *pace) step(task int, polls bool, others int) {
 		p.pollers = map[int]bool{}
 	}
 	p.pollers[task] = true
-	if len(p.pollers) > others {
+	if p.polling = len(p.pollers) > others; p.polling {
 		p.quiet += yieldWeight
 	}
 }
@@ -63,14 +66,8 @@ func (p *pace) step(task int, polls bool, others int) {
 // after returns the time after a step. now is the time before it, and due is the
 // next timer.
 func (p *pace) after(steps int, now, due int64) int64 {
-	d := p.tick
-	p.drift += d
-	if p.drift > maxDrift {
-		d = min(d, usualTick)
-	}
 	if p.quiet < p.spinning && steps < p.spinningAfter {
-		p.hurry = 0
-		return timers.After(now, d)
+		return p.unhurried(now)
 	}
 	// With no timer, the loop may be watching the clock itself.
 	p.hurry++
@@ -80,6 +77,15 @@ func (p *pace) after(steps int, now, due int64) int64 {
 		return max(due, now)
 	}
 	return then
+}
+
+func (p *pace) unhurried(now int64) int64 {
+	d := p.tick
+	if p.drift += d; p.drift > p.maxDrift {
+		d = min(d, p.lateTick)
+	}
+	p.hurry = 0
+	return timers.After(now, d)
 }
 
 // maxDoublings makes a step about 18 minutes, so that a livelock does not overflow the clock.

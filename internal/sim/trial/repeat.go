@@ -36,9 +36,6 @@ const (
 
 // whyNoReplay returns why p, whose last run was narrated, might not replay, or "".
 func (d *director) whyNoReplay(p plan, narrated outcome, past history) string {
-	if d.SkipConfirm {
-		return ""
-	}
 	if narrated.story.overran {
 		return "On the way, virtual time overtook a context whose deadline is on the real clock. Use the test's WithTimeout."
 	}

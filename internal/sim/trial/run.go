@@ -3,9 +3,12 @@ package trial
 import (
 	"fmt"
 	"math/rand/v2"
+	"path"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -20,10 +23,7 @@ type Run struct {
 	random  *rand.Rand
 	failing atomic.Bool
 
-	// Only the schedule's own tasks and its director use these.
-	stopped    bool
-	clockHolds int
-	whenIdle   []func()
+	stopped bool // only the schedule's own tasks and its director use it
 
 	mu      sync.Mutex // an ordinary goroutine may report a failure
 	verdict Verdict
@@ -56,6 +56,9 @@ func (r *Run) Log(line string) {
 // Fail marks the run as failed at the given place, unless it has already failed.
 func (r *Run) Fail(site string) { r.conclude(Failed, site, "") }
 
+// Crash marks the run as one in which the program would have died, unless it has already failed.
+func (r *Run) Crash(detail string) { r.conclude(Panicked, Site(Callers()), detail) }
+
 // Skip marks the run as skipped, unless it has failed.
 func (r *Run) Skip() { r.conclude(Skipped, "", "") }
 
@@ -75,24 +78,6 @@ func (r *Run) Ended() bool {
 
 // Stop ends the schedule at the caller's next scheduling point.
 func (r *Run) Stop() { r.stopped = true }
-
-// HoldClock makes steps take no time, until release is called.
-func (r *Run) HoldClock() (release func()) {
-	r.clockHolds++
-	return func() { r.clockHolds-- }
-}
-
-// WhenIdle has the director call f, which must not wait, when no task can run.
-func (r *Run) WhenIdle(f func()) { r.whenIdle = append(r.whenIdle, f) }
-
-func (r *Run) notifyIdle() bool {
-	whenIdle := r.whenIdle
-	r.whenIdle = nil
-	for _, f := range whenIdle {
-		f()
-	}
-	return len(whenIdle) > 0
-}
 
 func (r *Run) conclude(v Verdict, site, detail string) {
 	r.mu.Lock()
@@ -121,6 +106,31 @@ func Site(calls []uintptr, helpers ...string) string {
 		calls = calls[1:]
 	}
 	return ""
+}
+
+// ProgramSite is Site for the first call that is not in the standard library either.
+func ProgramSite(calls []uintptr) string {
+	for frames, more := runtime.CallersFrames(calls), len(calls) > 0; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); place(frame) != "" && !isStandard(frame.File) {
+			return place(frame)
+		}
+	}
+	return ""
+}
+
+// standardRoot is the folder of the standard library's source, or "" under -trimpath.
+var standardRoot = sync.OnceValue(func() string {
+	file, _ := runtime.FuncForPC(reflect.ValueOf(runtime.Gosched).Pointer()).FileLine(reflect.ValueOf(runtime.Gosched).Pointer())
+	return strings.TrimSuffix(file, "runtime/"+path.Base(file))
+})
+
+func isStandard(file string) bool {
+	if root := standardRoot(); root != "" {
+		return strings.HasPrefix(file, root)
+	}
+	first, _, _ := strings.Cut(file, "/")
+	return !strings.Contains(first, ".")
 }
 
 func place(frame runtime.Frame) string {

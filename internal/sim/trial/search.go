@@ -25,13 +25,10 @@ func (d *director) search() (r Report) {
 		if exhaustive != nil {
 			p, strategy = nthPlan(d.Seed, 0, 0), exhaustive
 		}
-		out := d.execute(p, strategy, runOptions{awaitOutside: !d.SkipConfirm, narrate: d.Narrate})
+		out := d.execute(p, strategy, runOptions{awaitOutside: true, narrate: d.Narrate})
 		r.Schedules, r.Steps = int(d.tried.Add(1)), r.Steps+out.steps
 		if out.verdict != Passed || r.Schedules == 1 {
 			r.Verdict, r.Detail, r.Logs = out.verdict, out.detail, out.logs
-		}
-		if r.Schedules == 1 && out.verdict == Passed && !d.AllowLeaks {
-			r.Running = out.running
 		}
 		if d.Once {
 			r.Story = out.story
@@ -82,8 +79,7 @@ const (
 	shrinkRuns  = 2000
 	shrinkSteps = 5_000_000
 	// A plan that needs more turns than this is given by its seed.
-	maxScriptTurns      = 200
-	maxUnconfirmedSteps = 1000
+	maxScriptTurns = 200
 )
 
 // explain completes the report of a plan that has failed.
@@ -91,8 +87,8 @@ func (d *director) explain(r *Report, p plan, first outcome, past history) {
 	if first.verdict == Uncontrolled {
 		return
 	}
-	r.Token = &Token{subjectHash(d.Subject), p, first.fingerprint}
-	if d.Once || d.SkipConfirm && first.steps > maxUnconfirmedSteps {
+	r.Token = &Token{subject: subjectHash(d.Subject), plan: p, fingerprint: first.fingerprint}
+	if d.Once {
 		r.Verdict = first.refined()
 		return
 	}
@@ -108,14 +104,19 @@ func (d *director) explain(r *Report, p plan, first outcome, past history) {
 		return
 	}
 	small := p
-	if !tainted || d.SkipConfirm { // or it might shrink to a failure that the tries themselves have caused
-		small = d.shrink(p, first)
+	if !tainted { // or it might shrink to a failure that the tries themselves have caused
+		small = shrink(p, first, func(q plan) outcome {
+			if d.abandoned.Load() {
+				return outcome{}
+			}
+			return d.execute(q, q.strategy(), runOptions{})
+		})
 	}
 	narrated := d.execute(small, small.strategy(), runOptions{narrate: true})
 	if !narrated.failsLike(first) { // the shrinking met something unrepeatable
 		small, narrated = p, d.execute(p, p.strategy(), runOptions{narrate: true})
 	}
-	if !narrated.failsLike(first) || tainted && !d.SkipConfirm && narrated.fingerprint != first.fingerprint {
+	if !narrated.failsLike(first) || tainted && narrated.fingerprint != first.fingerprint {
 		r.Verdict = Uncontrolled
 		r.Detail = fmt.Sprintf("a schedule ended in %q twice, but not a third time. %s\n%s", first.verdict, causes, first.detail)
 		return
@@ -136,13 +137,9 @@ func (d *director) explain(r *Report, p plan, first outcome, past history) {
 	}
 }
 
-func (d *director) shrink(p plan, failure outcome) plan {
+func shrink(p plan, failure outcome, execute func(plan) outcome) plan {
 	try := func(turns []explore.Turn) ([]explore.Turn, bool) {
-		if d.abandoned.Load() {
-			return nil, false
-		}
-		q := p.scriptedAs(turns)
-		out := d.execute(q, q.strategy(), runOptions{})
+		out := execute(p.scriptedAs(turns))
 		return out.turns, out.failsLike(failure)
 	}
 	turns := explore.Shrink(failure.turns, min(shrinkRuns, shrinkSteps/max(failure.steps, 1)), try)
@@ -160,19 +157,23 @@ func (d *director) shrink(p plan, failure outcome) plan {
 
 func (d *director) replay() Report {
 	token := d.Replay
-	out := d.execute(token.plan, token.plan.strategy(), runOptions{narrate: true, awaitOutside: !d.SkipConfirm, checkAt: token.fingerprint.steps})
+	out := d.execute(token.plan, token.plan.strategy(), runOptions{narrate: true, awaitOutside: true, checkAt: token.fingerprint.steps})
 	r := Report{Verdict: out.refined(), Schedules: 1, Steps: out.steps, Strategy: replayName, Detail: out.detail, Logs: out.logs}
-	r.LiveGoroutines = out.liveGoroutines
 	switch {
 	case out.verdict == Uncontrolled:
 	case out.fingerprint != token.fingerprint:
-		r.Verdict, r.Instead = Diverged, out.verdict
-		r.Detail = fmt.Sprintf("the code does not take the steps that it took when the token was made, "+
-			"so this replay says nothing of that failure. The steps that it took instead ended in %q.", out.verdict)
+		r.Verdict = Diverged
+		r.Detail = DescribeDivergence(out.verdict)
 	case out.failed():
 		r.Story, r.Token = out.story, token
 	default:
 		r.Story = out.story
 	}
 	return r
+}
+
+// DescribeDivergence is the detail of a replay that took other steps than its token says, and ended as it did.
+func DescribeDivergence(instead Verdict) string {
+	return fmt.Sprintf("the code does not take the steps that it took when the token was made, "+
+		"so this replay says nothing of that failure. The steps that it took instead ended in %q.", instead)
 }

@@ -95,6 +95,9 @@ func (s *Story) siteOf(a *stage.Actor) string {
 	if a.State != stage.Unstarted {
 		return cmp.Or(s.site(a.Calls), s.origins[a.ID])
 	}
+	if a.Fn == nil || a.IsTest {
+		return ""
+	}
 	frame, _ := runtime.CallersFrames([]uintptr{reflect.ValueOf(a.Fn).Pointer() + 1}).Next()
 	return cmp.Or(place(frame), s.origins[a.ID])
 }
@@ -164,6 +167,8 @@ var phrases = map[sched.Op]phrase{
 	sched.OpEndJob:        {"finish a job of", "group"},
 	sched.OpWithdraw:      {"withdraw a job from", "group"},
 	sched.OpEnd:           {"leave", "group"},
+	sched.OpRead:          {"read from", "pipe"},
+	sched.OpWrite:         {"write to", "pipe"},
 }
 
 func say(op sched.Op, object string) string {
@@ -214,6 +219,14 @@ func (st step) String() string {
 		parts = append(parts, "and end")
 	}
 	return strings.Join(parts, ", ")
+}
+
+// Lines tells every step up to the failure, for comparing with those of another run.
+func (s *Story) Lines() (lines []string) {
+	for _, st := range s.steps[:cmp.Or(s.failAt, len(s.steps))] {
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("task %d: %v at %s", st.task, st, st.site), " at "))
+	}
+	return lines
 }
 
 // Of a long story, only the beginning and the end are printed.

@@ -8,10 +8,9 @@ type Options struct {
 	Schedules int
 	For       time.Duration
 	Seed      uint64
-	// First is the schedule to begin with, so that processes can share a search.
-	// Schedule 0 is the fair one.
+	// First is the schedule to begin with. Schedule 0 is the fair one.
 	First int
-	// Horizon is about how many steps a schedule takes, if another process has found out.
+	// Horizon is about how many steps a schedule takes, if that is known.
 	Horizon int
 
 	// Exhaustive tries every schedule with at most Preemptions, in place of sampling.
@@ -29,17 +28,9 @@ type Options struct {
 	Watchdog time.Duration
 	// AllowLeaks ends a schedule when the body returns, as a program's main does.
 	AllowLeaks bool
-	// DrainSteps, if set, is how many steps tasks may take once the body has returned. If
-	// none is then stuck, the schedule passes with the rest left running.
-	DrainSteps int
-	// Spinning is how many steps without progress make the clock hurry; see pace.
-	Spinning int
 	// Once is for the only schedule of its process. A failure is reported as it comes,
 	// and the tasks that are left are not unwound.
 	Once bool
-	// SkipConfirm is for failures that another process will confirm. It gives the outside
-	// no time to wake a task, and does not shrink a long schedule.
-	SkipConfirm bool
 	// Locate says where tasks are blocked, even without a story. It is slow.
 	Locate bool
 	// Narrate writes down every schedule's story as it goes, which is slow.
@@ -66,11 +57,12 @@ const (
 	StepLimit
 	Uncontrolled
 	Diverged // a replay took other steps than its token says
+	TimedOut // in real time
 )
 
 var verdictNames = [...]string{
 	Passed: "passed", Skipped: "skipped", Failed: "failed", Panicked: "panicked", Deadlock: "deadlock",
-	Leaked: "leaked tasks", StepLimit: "step limit", Uncontrolled: "uncontrolled", Diverged: "diverged",
+	Leaked: "leaked tasks", StepLimit: "step limit", Uncontrolled: "uncontrolled", Diverged: "diverged", TimedOut: "timed out",
 }
 
 func (v Verdict) String() string { return verdictNames[v] }
@@ -83,15 +75,10 @@ type Report struct {
 	Complete  bool   // an exhaustive search has tried them all
 	Strategy  string // that found the failure
 
-	Running        int     // tasks that the first schedule left running, after DrainSteps
-	Instead        Verdict // how a replay ended, if it diverged
-	LiveGoroutines bool    // ordinary goroutines that a failing replay started were still alive
-
 	Detail string   // what went wrong, in one or more lines
 	Logs   []string // of the schedule that is reported or, if all passed, of the first
 	Story  *Story   // nil if there is no failure that repeats
 
-	// Token replays the failure. If Story is nil, it did not repeat in this process,
-	// but may in a fresh one.
+	// Token replays the failure, unless Story is nil.
 	Token *Token
 }

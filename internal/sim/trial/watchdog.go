@@ -18,7 +18,6 @@ func Explore(o Options, body func(*Run)) Report {
 	if o.Schedules == 0 && o.For == 0 {
 		o.Schedules = DefaultSchedules
 	}
-	o.Spinning = cmp.Or(o.Spinning, max(usualSpinning, o.MaxSteps/10))
 	o.MaxSteps, o.Watchdog = cmp.Or(o.MaxSteps, defaultMaxSteps), cmp.Or(o.Watchdog, defaultWatchdog)
 	if _, err := engine.Choose(); err != nil {
 		return Report{Verdict: Uncontrolled, Detail: err.Error()}
@@ -26,7 +25,7 @@ func Explore(o Options, body func(*Run)) Report {
 	samples := time.NewTicker(max(o.Watchdog/samplesPerWatchdog, time.Microsecond))
 	defer samples.Stop()
 	r, jammed := supervise(o, body, o.Once, samples.C)
-	if jammed { // a task has locked itself to its thread, which a coroutine cannot survive
+	if jammed { // a task has ended locked to its thread, which a coroutine cannot survive
 		r, _ = supervise(o, body, true, samples.C)
 	}
 	return r
@@ -125,6 +124,11 @@ func isWaiting(stack string) bool {
 		}
 	}
 	return false
+}
+
+func isInSystemCall(stack string) bool {
+	header, _, _ := strings.Cut(stack, "\n")
+	return strings.Contains(header, "[syscall")
 }
 
 // userStack leaves gmp's own frames out of a stack trace.

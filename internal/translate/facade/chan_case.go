@@ -18,6 +18,11 @@ type operation struct {
 
 func (o *operation) bind(a address, value valuePtr, sends bool) {
 	o.bucket, o.channel, o.value, o.sends = bucketOf(a), a, value, sends
+	if staged && sends {
+		checkBubble(o.state().bubble, "send on synctest channel")
+	} else if staged {
+		checkBubble(o.state().bubble, "receive on synctest channel")
+	}
 }
 
 func (o *operation) Object() *sched.Object { return &o.bucket.object }
@@ -30,6 +35,9 @@ func (o *operation) queue(q *queues) *wait.Queue[valuePtr] {
 }
 
 func (o *operation) Enqueue(slot *wait.Slot) int64 {
+	if staged {
+		o.noteWait()
+	}
 	if o.timer != nil {
 		return o.timer.alarm.Enqueue(slot)
 	}

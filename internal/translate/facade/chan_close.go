@@ -9,6 +9,9 @@ func Close[T any](c chan<- T) {
 	jitter()
 	a := addressOf(To(c).c)
 	t := sched.Enter(sched.OpClose, objectOf(a))
+	if staged {
+		checkBubble(stateOf(a).bubble, "close of synctest channel")
+	}
 	closeAt(t, a, func() { close(c) })
 }
 

@@ -2,6 +2,7 @@ package facade
 
 import (
 	"context"
+	"reflect"
 	"time"
 	"unsafe"
 
@@ -83,15 +84,26 @@ func (o *operation) watchOutside(t *sched.Task) int64 {
 // Made returns c, which the program has just made. A stage looks at the channels that it
 // watches after every step, and need not watch this one.
 func Made[C any](c C) C {
-	if s := currentSchedule(); s != nil {
-		s.made[*(*address)(unsafe.Pointer(&c))] = true
+	if s := currentStage(); s != nil {
+		a := *(*address)(unsafe.Pointer(&c))
+		if bubble := s.Current().Bubble; bubble != nil || reflect.TypeOf(c).Elem().Size() == 0 {
+			state := stateOf(a)
+			state.made, state.bubble = true, bubble
+		}
 	}
 	return c
 }
 
-func wasMade(a address) bool {
-	s := currentSchedule()
-	return s != nil && s.made[a]
+func wasMade(a address) bool { return stateOf(a).made }
+
+// state returns that of o's channel, on a stage.
+func (o *operation) state() *channelState { return (*channelState)(unsafe.Pointer(o.bucket)) }
+
+// noteWait tells a stage what its actor is about to wait on.
+func (o *operation) noteWait() {
+	if s := currentStage(); s != nil {
+		s.Current().NoteChannel(&o.bucket.object, o.state().bubble)
+	}
 }
 
 type doneWith struct {

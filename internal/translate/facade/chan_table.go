@@ -46,7 +46,7 @@ var table [1 << tableBits]bucket
 
 func bucketOf(a address) *bucket {
 	if staged {
-		return privateBucket(a)
+		return &stateOf(a).bucket
 	}
 	return sharedBucket(a)
 }
@@ -139,34 +139,4 @@ func (b *bucket) wakeAll(t *sched.Task, a address) {
 	}
 	b.object.Unlock()
 	woken.ReadyAll(t)
-}
-
-// privateBucket gives each address an identity of its own, as a story needs, and one
-// that does not depend on where it was allocated. Whatever an outsider has touched
-// outlives the schedule, since the outsider may be waiting on it.
-func privateBucket(a address) *bucket {
-	onStage := currentSchedule() != nil
-	s := &stageState
-	s.Lock()
-	defer s.Unlock()
-	b := s.persistent[a]
-	if b != nil {
-		return b
-	}
-	if s.schedule != nil {
-		b = s.schedule.buckets[a]
-	}
-	if b == nil {
-		b = new(bucket)
-	} else if onStage {
-		return b
-	}
-	if onStage {
-		s.schedule.buckets[a] = b
-	} else if s.persistent == nil {
-		s.persistent = map[address]*bucket{a: b}
-	} else {
-		s.persistent[a] = b
-	}
-	return b
 }

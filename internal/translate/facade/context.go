@@ -17,7 +17,7 @@ type cancelable struct{ simctx.Context }
 
 func newCancelable(parent context.Context) *cancelable {
 	c := new(cancelable)
-	c.Init(contextHost{}, parent, make(chan struct{}, 1)) // see mayCloseOutside
+	c.Init(contextHost{}, parent, Made(make(chan struct{}, 1))) // see mayCloseOutside
 	return c
 }
 

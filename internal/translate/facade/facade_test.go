@@ -6,7 +6,6 @@ import (
 	"os"
 	"reflect"
 	"runtime"
-	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/sim/harness"
 )
 
 // inspect calls f with the bucket of c locked.
@@ -210,21 +208,6 @@ func TestAbandonedTickerIsGarbage(t *testing.T) {
 	runtime.GC()
 	if source.Value() != nil {
 		t.Error("it is still reachable")
-	}
-}
-
-func TestSubtestsAreNamedAsPackageTestingNamesThem(t *testing.T) {
-	names := []string{"a b", "a_b", "a", "a", "a#01", "b#01", "b", "b", "", "", "#00"}
-	var got, want []string
-	for _, name := range names {
-		t.Run(name, func(t *testing.T) { want = append(want, t.Name()) })
-	}
-	root := testFunc{native: t}.root(new(harness.Record), new(testRun))
-	for _, name := range names {
-		root.Run(name, func(t *T) { got = append(got, t.Name()) })
-	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got  %q\nwant %q", got, want)
 	}
 }
 

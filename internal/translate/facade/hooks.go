@@ -3,9 +3,11 @@ package facade
 import (
 	"runtime"
 	"strings"
+	"sync"
 	_ "unsafe" // for linkname
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/engine"
 	"github.com/gmp/gmp/internal/wait"
 )
 
@@ -24,16 +26,18 @@ var blockHook func(inKernel bool) bool
 //go:linkname unblockHook gmp.unblock
 var unblockHook func()
 
-var _ = installHooks()
-
-func installHooks() bool {
+func init() {
 	for pkg := range strings.FieldsSeq(nativePackages) {
 		nativeSet[pkg] = true
 	}
 	giveWayHook, blockHook, unblockHook = giveWay, block, unblock
-	wait.Adopt = adopt
+	inTaskHook, wait.Adopt = inTask, adopt
+	installPollHooks()
 	sched.WholeProgram(&due, keepPulse)
-	return true
+	if staged {
+		installStagedHooks()
+	}
+	beginTests()
 }
 
 // giveWay is what a check calls while due is set.
@@ -46,10 +50,31 @@ func giveWay() {
 // block comes before a native wait. If it hands off the caller's processor, unblock must follow.
 func block(inKernel bool) (handedOff bool) {
 	t := sched.Current()
+	if staged && inKernel && Worker.OnStage() && Worker.InRealTime() {
+		stepAside(sched.OpBlock)
+		return true
+	}
 	return t.CanHandOff(inKernel) && !calledByScheduler(t) && t.TryHandOff()
 }
 
-func unblock() { sched.Enter(sched.OpBlock, nil) }
+func unblock() {
+	if !staged || !rejoin() {
+		sched.Enter(sched.OpBlock, nil)
+	}
+}
+
+// aside has the way back of each actor that has stepped aside, by its goroutine.
+var aside sync.Map
+
+func stepAside(op sched.Op) { aside.Store(engine.GoroutineID(), stageState.stage.StepAside(op)) }
+
+func rejoin() (wasAside bool) {
+	back, wasAside := aside.LoadAndDelete(engine.GoroutineID())
+	if wasAside {
+		back.(func())()
+	}
+	return wasAside
+}
 
 // ownModule begins the path of each of gmp's packages.
 const ownModule = "github.com/gmp/gmp"
@@ -94,7 +119,7 @@ func callerAt(pc uintptr) caller {
 	switch function := strings.TrimPrefix(name, pkg); {
 	case !nativeSet[pkg] || function == ".(*Task).Serve":
 		return theProgram
-	case !strings.HasPrefix(pkg, ownModule) || function == ".pollWait" || function == ".CountedLoop" || function == ".countLoop":
+	case !strings.HasPrefix(pkg, ownModule) || function == ".pollWait" || function == ".OsPipe" || function == ".CountedLoop" || function == ".countLoop":
 		return aLibrary
 	}
 	return theScheduler

@@ -46,7 +46,7 @@ func (c *coroutine) pause() {
 
 // IterPull is iter.Pull.
 func IterPull[V any](seq iter.Seq[V]) (next func() (V, bool), stop func()) {
-	if currentSchedule() == nil {
+	if currentStage() == nil {
 		return iter.Pull(seq)
 	}
 	c := &coroutine{resume: make(chan struct{}), paused: make(chan struct{})}

@@ -25,6 +25,9 @@ func spawn(t *sched.Task, f func()) {
 	case f == nil:
 		go f() // to crash
 	case t != nil:
+		if staged && Worker.OnStage() {
+			stageState.stage.NoteSpawn(t)
+		}
 		t.Spawn(f)
 	default:
 		noteOutsider("a goroutine was started during initialization")

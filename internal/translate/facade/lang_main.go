@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
@@ -44,7 +45,12 @@ func Main(main func()) bool {
 // seededWatchdog is long, since a program may be waiting for its input.
 const seededWatchdog = 10 * time.Second
 
-var seededExitCode int
+var (
+	seededRun      *trial.Run
+	seededExitCode int
+	// The same seed gives the same run, so this is fixed. Programs do special things at midnight, and on New Year's Day.
+	seededStart = time.Date(2026, time.June, 17, 10, 17, 23, 250e6, time.UTC)
+)
 
 // runMainOnStage runs main under one schedule, and exits.
 func runMainOnStage(main func()) {
@@ -54,7 +60,9 @@ func runMainOnStage(main func()) {
 		Seed: seed, First: 1, Schedules: 1, Horizon: 1000, MaxSteps: math.MaxInt, Watchdog: seededWatchdog,
 		Once: true, AllowLeaks: true, Locate: true, Narrate: traceFile != "",
 	}, func(run *trial.Run) {
-		beginSchedule(run)
+		seededRun = run
+		stage.Current().SetTime(seededStart)
+		beginStage(stage.Current(), run.Rand)
 		main()
 	})
 	if report.Story != nil && traceFile != "" {

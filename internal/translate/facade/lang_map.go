@@ -11,25 +11,29 @@ import (
 // Key returns k, which is going into a map. Addresses differ from run to run, so those
 // in k are ranked by when they were first seen.
 func Key[K any](k K) K {
-	if s := currentSchedule(); s != nil {
+	if currentStage() != nil {
 		v := reflect.ValueOf(&k).Elem()
-		s.compare(v, v)
+		compare(v, v)
 	}
 	return k
 }
 
-func (s *scheduleState) rank(a address) int {
-	if s.ranks[a] == 0 {
-		s.ranks[a] = len(s.ranks) + 1
+func rank(a address) int {
+	s := &stageState
+	n, known := s.ranks.get(a)
+	if !known && a != nil {
+		s.ranked++
+		n = s.ranked
+		s.ranks.put(a, n)
 	}
-	return s.ranks[a]
+	return n
 }
 
 // compare orders two comparable values of one type.
-func (s *scheduleState) compare(a, b reflect.Value) int {
+func compare(a, b reflect.Value) int {
 	each := func(n int, part func(reflect.Value, int) reflect.Value) (order int) {
 		for i := 0; i < n && order == 0; i++ {
-			order = s.compare(part(a, i), part(b, i))
+			order = compare(part(a, i), part(b, i))
 		}
 		return order
 	}
@@ -51,7 +55,7 @@ func (s *scheduleState) compare(a, b reflect.Value) int {
 	case kind == reflect.Array:
 		return each(a.Len(), reflect.Value.Index)
 	case kind == reflect.Pointer, kind == reflect.Chan, kind == reflect.UnsafePointer:
-		return cmp.Compare(s.rank(a.UnsafePointer()), s.rank(b.UnsafePointer()))
+		return cmp.Compare(rank(a.UnsafePointer()), rank(b.UnsafePointer()))
 	case kind != reflect.Interface: // the map will panic
 		return 0
 	case a.IsNil() || b.IsNil():
@@ -60,7 +64,7 @@ func (s *scheduleState) compare(a, b reflect.Value) int {
 	if x, y := a.Elem().Type(), b.Elem().Type(); x != y {
 		return cmp.Or(cmp.Compare(x.String(), y.String()), cmp.Compare(x.PkgPath(), y.PkgPath()))
 	}
-	return s.compare(a.Elem(), b.Elem())
+	return compare(a.Elem(), b.Elem())
 }
 
 func falseFirst(a, b bool) int {
@@ -78,13 +82,13 @@ type entry[K, V any] struct {
 }
 
 func arrange[K, V any](entries []entry[K, V]) {
-	if s := currentSchedule(); s != nil && len(entries) > 1 {
+	if len(entries) > 1 && currentStage() != nil {
 		order := make([]entry[reflect.Value, entry[K, V]], len(entries))
 		for i, e := range entries {
 			order[i].key, order[i].value = reflect.ValueOf(&entries[i].key).Elem(), e
 		}
-		slices.SortFunc(order, func(a, b entry[reflect.Value, entry[K, V]]) int { return s.compare(a.key, b.key) })
-		for i, place := range s.run.Rand().Perm(len(order)) {
+		slices.SortFunc(order, func(a, b entry[reflect.Value, entry[K, V]]) int { return compare(a.key, b.key) })
+		for i, place := range stageState.random().Perm(len(order)) {
 			entries[i] = order[place].value
 		}
 	}

@@ -8,9 +8,9 @@ import (
 
 // OsExit is os.Exit.
 func OsExit(code int) {
-	if s := currentSchedule(); s != nil && runSeed != "" {
+	if runSeed != "" && currentStage() != nil {
 		seededExitCode = code
-		s.run.Stop()
+		seededRun.Stop()
 		sched.Enter(sched.OpBlock, nil)
 	}
 	endTrace()

@@ -19,7 +19,7 @@ var forwarders = struct {
 
 // SignalNotify is signal.Notify.
 func SignalNotify(c chan<- os.Signal, signals ...os.Signal) {
-	uncontrolled("signal.Notify")
+	uncontrolled("calls signal.Notify")
 	if c == nil {
 		signal.Notify(c) // to panic
 	}

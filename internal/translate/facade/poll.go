@@ -34,7 +34,7 @@ var pollSetDeadlineHook func(func(uintptr, int64, int), uintptr, int64, int)
 //go:linkname pollUnblockHook gmp.pollUnblock
 var pollUnblockHook func(func(uintptr), uintptr)
 
-func init() {
+func installPollHooks() {
 	pollOpenHook, pollCloseHook, pollResetHook = pollOpen, pollClose, pollReset
 	pollWaitHook, pollSetDeadlineHook, pollUnblockHook = pollWait, pollSetDeadline, pollUnblock
 }
@@ -81,9 +81,13 @@ func swapSocket(fd uintptr, old, s *socket.Socket) (swapped bool) {
 
 func pollOpen(native func(uintptr) (handle, int), fd uintptr) (handle, int) {
 	if !isSocket(int(fd)) {
-		return native(fd)
+		h, errno := native(fd)
+		if errno == 0 && currentStage() != nil {
+			notePipe(int(fd), h)
+		}
+		return h, errno
 	} else if staged {
-		uncontrolled("socket")
+		uncontrolled("opens a socket")
 		return native(fd)
 	}
 	if rt := sched.Current().Runtime(); rt != nil {
@@ -102,17 +106,25 @@ func pollOpen(native func(uintptr) (handle, int), fd uintptr) (handle, int) {
 func pollUnblock(native func(handle), h handle) {
 	if s := socketOf(h); s != nil {
 		s.Close(sched.Current())
-	} else {
-		native(h)
+		return
 	}
+	if end := pipeOf(h); end != nil {
+		sched.Enter(sched.OpClose, end.object)
+		end.closing = true
+		end.wake()
+	}
+	native(h)
 }
 
 func pollClose(native func(handle), h handle) {
 	if s := socketOf(h); s != nil {
 		swapSocket(h/2, s, nil)
-	} else {
-		native(h)
+		return
 	}
+	if end := pipeOf(h); end != nil {
+		end.close()
+	}
+	native(h)
 }
 
 func sideOf(mode int) socket.Side {
@@ -136,7 +148,11 @@ func pollResult(err error) int {
 
 func pollReset(native func(handle, int) int, h handle, mode int) int {
 	s, side := socketOf(h), sideOf(mode)
-	if s == nil {
+	if end := pipeOf(h); end != nil {
+		sched.Enter(side.Op(), end.object)
+		return end.ready()
+	} else if s == nil {
+		usesDescriptor(side.Op())
 		return native(h, mode)
 	}
 	_, err := s.Begin(sched.Enter(side.Op(), nil), side)
@@ -148,16 +164,29 @@ func pollWait(native func(handle, int) int, h handle, mode int) int {
 	if s != nil {
 		return pollResult(s.Wait(sched.Enter(side.Op(), nil), side))
 	}
-	if block(true) {
+	if end := pipeOf(h); end != nil {
+		return end.wait(side.Op())
+	}
+	if staged && Worker.OnStage() {
+		defer stageState.stage.StepAside(side.Op())()
+	} else if block(true) {
 		defer unblock()
 	}
 	return native(h, mode)
 }
 
+// usesDescriptor comes before a read or write whose other end is outside.
+func usesDescriptor(op sched.Op) {
+	if staged && Worker.OnStage() {
+		uncontrolled("uses a socket, or a pipe whose other end is outside")
+		sched.Enter(op, nil)
+	}
+}
+
 // pollSetDeadline is given the time that is left, which is negative if it has passed, or 0 for none.
 func pollSetDeadline(native func(handle, int64, int), h handle, left int64, mode int) {
-	s := socketOf(h)
-	if s == nil {
+	s, end := socketOf(h), pipeOf(h)
+	if s == nil && end == nil {
 		native(h, left, mode)
 		return
 	}
@@ -166,6 +195,13 @@ func pollSetDeadline(native func(handle, int64, int), h handle, left int64, mode
 		when = 0
 	} else if left > 0 {
 		when = timers.After(t.Now(), left)
+	}
+	if end != nil { // which is only for reading, or only for writing
+		if mode == 'r'+'w' || end.reads == (mode == 'r') {
+			end.deadline = when
+			end.wake()
+		}
+		return
 	}
 	if mode != 'w' {
 		s.SetDeadline(t, socket.Reading, when)

@@ -10,7 +10,7 @@ import (
 	"github.com/gmp/gmp/internal/wait"
 )
 
-// A Reflected stands in for a reflect.Value, for the methods that operate on channels.
+// A Reflected stands in for a reflect.Value, for the methods that operate on channels or range over maps.
 // Whatever is invalid is left to package reflect, which panics.
 type Reflected struct{ v reflect.Value }
 
@@ -65,7 +65,9 @@ func (r Reflected) Close() {
 // Seq is reflect.Value.Seq.
 func (r Reflected) Seq() iter.Seq[reflect.Value] {
 	native := r.v.Seq()
-	if r.v.Kind() != reflect.Chan {
+	if r.v.Kind() == reflect.Map && staged {
+		return func(yield func(reflect.Value) bool) { r.Seq2()(func(key, _ reflect.Value) bool { return yield(key) }) }
+	} else if r.v.Kind() != reflect.Chan {
 		return native
 	}
 	return func(yield func(reflect.Value) bool) {

@@ -47,7 +47,7 @@ func RuntimeGOMAXPROCS(n int) int {
 // RuntimeNumGoroutine is runtime.NumGoroutine, for those that translated code has started.
 func RuntimeNumGoroutine() int {
 	if s := stage.Of(sched.Enter(sched.OpCheckpoint, nil)); s != nil {
-		return liveActors(s)
+		return s.Goroutines()
 	}
 	stats := scheduler().Stats()
 	n := int(stats.Spawned - stats.Completed)
@@ -57,11 +57,13 @@ func RuntimeNumGoroutine() int {
 	return n
 }
 
-func liveActors(s *stage.Stage) (n int) {
-	for _, a := range s.Actors() {
-		if a.State != stage.Ended {
-			n++
-		}
+// RuntimeStack is runtime.Stack.
+func RuntimeStack(buf []byte, all bool) int {
+	if !Worker.OnStage() {
+		return runtime.Stack(buf, all)
 	}
-	return n
+	if all {
+		sched.Enter(sched.OpYield, nil)
+	}
+	return copy(buf, stageState.stage.Dump(all))
 }

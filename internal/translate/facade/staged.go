@@ -1,56 +1,61 @@
 package facade
 
 import (
+	"math/rand/v2"
 	"sync"
-	"time"
 
+	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sim/stage"
-	"github.com/gmp/gmp/internal/sim/trial"
 )
 
 var (
 	runSeed = takeEnv("GMPRUNSEED")
 
-	// staged is set in a process that is to run schedules, one at a time, or failing
-	// that, to run under random delays.
+	// staged is set in a process that is to run on a stage or, failing that, under random delays.
 	staged = runSeed != "" || testSettings.IsWorker()
 )
 
-// A scheduleState is what lasts for one schedule.
-type scheduleState struct {
-	run     *trial.Run
-	stage   *stage.Stage
-	buckets map[address]*bucket
-	made    map[address]bool // see Made
-	ranks   map[address]int  // see Key
-	pools   map[*Pool][]any
-	loops   uint32
-	origin  time.Time // when the stage's clock read zero
-}
-
-// scheduleStart is when a schedule begins. Programs do special things at midnight, and
-// on New Year's Day.
-var scheduleStart = time.Date(2026, time.June, 17, 10, 17, 23, 250e6, time.UTC)
-
+// stageState is what the facade keeps for the process's stage.
 var stageState struct {
-	sync.Mutex // outsiders use buckets too
-	persistent map[address]*bucket
-	schedule   *scheduleState
+	stage  *stage.Stage
+	random func() *rand.Rand // the caller's
+	ranks  identities[int]   // see Key
+	ranked int
+
+	iterations identities[*iteration]
+
+	sync.Mutex // outsiders use channels too
+	channels   identities[*channelState]
 }
 
-func beginSchedule(run *trial.Run) {
-	stageState.Lock()
-	defer stageState.Unlock()
-	stageState.schedule = &scheduleState{
-		run: run, stage: stage.Current(), origin: scheduleStart,
-		buckets: map[address]*bucket{}, made: map[address]bool{}, ranks: map[address]int{}, pools: map[*Pool][]any{},
-	}
+func beginStage(s *stage.Stage, random func() *rand.Rand) {
+	stageState.stage, stageState.random = s, random
 }
 
-// currentSchedule returns nil unless the caller is on our stage. It may be on one of gmptest's.
-func currentSchedule() *scheduleState {
-	if on := stage.Current(); on != nil && stageState.schedule != nil && stageState.schedule.stage == on {
-		return stageState.schedule
+// currentStage returns nil unless the caller is an actor of our stage. It may be on one of gmptest's.
+func currentStage() *stage.Stage {
+	t := sched.Current()
+	if s := stage.Of(t); s != nil && s == stageState.stage && t.Ticket() != sched.DirectorTicket {
+		return s
 	}
 	return nil
+}
+
+// A channelState gives a channel, or an atomic variable, an identity of its own, as a story needs.
+type channelState struct {
+	bucket
+	made   bool // by translated code
+	bubble *stage.Bubble
+}
+
+func stateOf(a address) *channelState {
+	s := &stageState
+	s.Lock()
+	defer s.Unlock()
+	c, known := s.channels.get(a)
+	if !known {
+		c = new(channelState)
+		s.channels.put(a, c)
+	}
+	return c
 }

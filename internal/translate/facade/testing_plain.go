@@ -2,18 +2,15 @@ package facade
 
 import (
 	"context"
-	"testing"
 	_ "unsafe" // for linkname
 
 	"github.com/gmp/gmp/internal/sched"
 )
 
-// In a real-time run, package testing is the real one, and calls each test on a goroutine of its own.
+// In a real-time run, package testing stays native, and calls each test on a goroutine of its own.
 
 //go:linkname inTaskHook gmp.inTask
 var inTaskHook func(func()) bool
-
-func init() { inTaskHook = inTask }
 
 // inTask reports whether it has called f, as a task. It does not if the caller is one.
 func inTask(f func()) (called bool) {
@@ -36,8 +33,17 @@ func InTask[T any](f func(T)) func(T) {
 	}
 }
 
+// A skipper is a *testing.T, which this package does not import, so that it can be translated.
+type skipper interface {
+	Helper()
+	Name() string
+	Skip(...any)
+}
+
 // SkipBubble is synctest.Test. Go's own bubble would not hold the tasks that f starts.
-func SkipBubble(t *testing.T, _ func(*testing.T)) {
+func SkipBubble[T skipper](t T, _ func(T)) {
 	t.Helper()
-	testSettings.Skip(t, "synctest needs virtual time, which a run in real time does not have")
+	const why = "synctest needs virtual time, which a run in real time does not have"
+	exitOn(testSettings.NoteSkip(t.Name(), why))
+	t.Skip("gmp:", why)
 }

@@ -1,40 +1,47 @@
 package facade
 
 import (
-	"time"
+	"errors"
 
-	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/sim/harness"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
-// SynctestTest is synctest.Test. A stage's clock is virtual already, so it need only
-// start from the epoch, and stand still while tasks can run.
-func SynctestTest(t *T, f func(*T)) {
-	s := currentSchedule()
-	if s == nil {
-		t.Skip("gmp: synctest needs virtual time, which this run does not have")
+// SynctestRun is Run of internal/synctest, which testing/synctest calls.
+func SynctestRun(f func()) {
+	s := currentStage()
+	switch {
+	case s == nil:
+		panic("gmp: synctest needs virtual time, which a process that a test has started does not have")
+	case bufferedTimers():
+		panic("synctest.Run not supported with asynctimerchan!=0")
+	case s.Current().Bubble != nil:
+		panic("synctest.Run called from within a synctest bubble")
 	}
-	defer s.run.HoldClock()()
-	defer func(old time.Time) { s.origin = old }(s.origin)
-	s.origin = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC).Add(-time.Duration(sched.Current().Now()))
-	record := new(harness.Record)
-	bubble := t.newChild(t.name, record)
-	defer t.update(func(r *harness.Record) { r.Events = append(r.Events, record.Events...) })
-	Go(func() { bubble.runBody(f) })
-	From(bubble.ended).Recv()
-	SynctestWait()
-	if bubble.Failed() {
-		t.FailNow()
+	if deadlock := s.RunBubble(f); deadlock != "" {
+		panic(errors.New(deadlock))
 	}
 }
 
-// SynctestWait is synctest.Wait.
+// SynctestWait is its Wait.
 func SynctestWait() {
-	s := currentSchedule()
-	if s == nil {
+	if currentBubble() == nil {
 		panic("goroutine is not in a bubble")
 	}
-	idle := make(chan struct{})
-	s.run.WhenIdle(func() { Close(idle) })
-	From(idle).Recv()
+	if !currentStage().WaitForBubble() {
+		panic("wait already in progress")
+	}
+}
+
+func currentBubble() *stage.Bubble {
+	if s := currentStage(); s != nil {
+		return s.Current().Bubble
+	}
+	return nil
+}
+
+// checkBubble ends the run, as Go would, if the caller uses what another bubble has made.
+func checkBubble(madeIn *stage.Bubble, misuse string) {
+	if madeIn != nil && currentStage() != nil && madeIn != currentBubble() {
+		Worker.Crash("fatal error: " + misuse + " from outside bubble")
+	}
 }

@@ -36,7 +36,7 @@ var bufferedTimers = sync.OnceValue(func() bool {
 })
 
 func newTimerChan(d, period time.Duration) *timerChan {
-	k := &timerChan{channel: make(chan time.Time, 1)}
+	k := &timerChan{channel: Made(make(chan time.Time, 1))}
 	if token := time.Unix(tokenSeconds, 0).In(&k.location); direct {
 		push((*record)(addressOf(k.channel)), &token)
 	} else {
@@ -107,6 +107,9 @@ func (k *timerChan) len(t *sched.Task) int {
 func (k *timerChan) set(d, period time.Duration) (wasActive bool) {
 	lock := objectOf(addressOf(k.channel))
 	t := sched.Enter(sched.OpTimer, lock)
+	if staged {
+		checkBubble(stateOf(addressOf(k.channel)).bubble, "use of synctest timer")
+	}
 	now, buffered := t.Now(), bufferedTimers()
 	lock.Lock()
 	if buffered {
@@ -207,19 +210,32 @@ func TimeSleep(d time.Duration) { gmp.Sleep(d) }
 
 // TimeNow is time.Now.
 func TimeNow() time.Time {
-	if staged && stage.Current() != nil {
-		t := sched.Enter(sched.OpNow, nil)
+	if !staged {
+		return time.Now()
+	}
+	if stage.Current() != nil {
+		sched.Enter(sched.OpNow, nil)
+	}
+	return clockTime()
+}
+
+// clockTime is TimeNow with no scheduling point, for a process that is staged.
+func clockTime() time.Time {
+	if t := sched.Current(); stage.Of(t) != nil {
 		return timeAt(t, t.Now())
+	} else if Worker != nil {
+		return stageState.stage.Time(stageState.stage.Now())
 	}
 	return time.Now()
 }
 
 // timeAt converts a reading of t's clock. Programs expect local time.
 func timeAt(t *sched.Task, reading int64) time.Time {
-	if s := currentSchedule(); s != nil {
-		return s.origin.Add(time.Duration(reading)).Local()
+	at := t.Time(reading)
+	if at.Location() != time.Local && currentStage() != nil { // Local would drop a monotonic reading
+		return at.Local()
 	}
-	return t.Time(reading)
+	return at
 }
 
 // TimeSince is time.Since.

@@ -1,8 +1,8 @@
 package facade
 
 import (
-	"fmt"
 	"math/rand/v2"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -17,22 +17,22 @@ var outsider atomic.Pointer[string]
 
 func noteOutsider(what string) { outsider.CompareAndSwap(nil, &what) }
 
-// uncontrolled comes before a call that reaches outside. It ends a schedule.
-func uncontrolled(function string) {
-	if s := stage.Current(); s != nil {
-		s.Intrude(fmt.Sprintf("calls %s at %s", function, trial.Site(trial.Callers())))
-		sched.Enter(sched.OpBlock, nil)
-	} else {
-		earlierCall.CompareAndSwap(nil, &function)
+// uncontrolled comes before the caller reaches outside.
+func uncontrolled(does string) {
+	if s := stage.Current(); s != nil && s.Current() != nil {
+		if !s.Lasting() || !Worker.InRealTime() { // finding the site is slow
+			does += " at " + trial.ProgramSite(trial.Callers())
+		}
+		s.Intrude(strings.TrimSuffix(does, " at "))
+		if !s.Lasting() {
+			sched.Enter(sched.OpBlock, nil) // which ends the schedule
+		}
 	}
 }
 
-// earlierCall is such a call that was made off the stage, as by TestMain.
-var earlierCall atomic.Pointer[string]
-
 // Outside returns f, which is about to be called, and which a schedule cannot control.
 func Outside[F any](name string, f F) F {
-	uncontrolled(name)
+	uncontrolled("calls " + name)
 	return f
 }
 

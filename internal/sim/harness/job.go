@@ -1,0 +1,120 @@
+package harness
+
+import (
+	"strings"
+	"time"
+
+	"github.com/gmp/gmp/internal/sim/trial"
+)
+
+// A key names one run of a top-level test by package testing: its name and, after the first, a space
+// and a number. There are several with -count or -cpu, or if a package and its external tests share a name.
+type key string
+
+func (k key) name() string {
+	name, _, _ := strings.Cut(string(k), " ")
+	return name
+}
+
+func (k key) subject() string { return packagePath() + " " + string(k) }
+
+// A job is all that a worker is to do.
+type job struct {
+	Dir           string    // for its output and its events
+	Began         time.Time // when the supervisor did
+	OwnGoroutines bool      // see stage.New
+	Search        bool
+	Tests         map[key]treatment
+
+	// Pin is a token. Its test's first run takes that schedule, and is the last.
+	Pin     string
+	Run     string // takes the place of -run, if it is set
+	Narrate bool
+}
+
+// A treatment is what the supervisor has learnt of how to run a test.
+type treatment struct {
+	Searched   bool // already
+	Patient    bool // see trial.Setting
+	AllowLeaks bool
+	Failed     bool // package testing is to report it so
+	Omitted    bool // it is not to run, since it would not return, or would leave the process unsound
+	Muted      bool // it is to run for what it leaves behind, and go test has the verdict
+}
+
+const (
+	outputFile = "output"
+	eventsFile = "events"
+
+	// placeholder is logged for each test, so that package testing puts it where the verdict belongs.
+	placeholder = "\x00gmp\x00"
+)
+
+// An event is something that a worker tells the supervisor. One field is set, besides Key.
+type event struct {
+	Key key `json:",omitempty"`
+
+	Flags   *Flags   `json:",omitempty"`
+	Segment *segment `json:",omitempty"`
+	Began   string   `json:",omitempty"` // the token of a first run
+	Outcome *outcome `json:",omitempty"`
+	Search  *search  `json:",omitempty"`
+
+	Repeating bool   `json:",omitempty"`
+	Reached   bool   `json:",omitempty"` // another test, or TestMain, has woken a task that this one left
+	Disturbed bool   `json:",omitempty"` // repeats have outlasted a task that a plain run would have left
+	Jammed    bool   `json:",omitempty"`
+	Stuck     string `json:",omitempty"` // why the worker is giving up
+}
+
+// Flags is what package testing was asked for.
+type Flags struct {
+	Run, Shuffle string
+	Timeout      time.Duration
+	FailFast     bool
+	HasMain      bool // there is a TestMain
+}
+
+// A segment is a part of a worker's output, up to the next. A test has one, or two if it is parallel.
+type segment struct {
+	Key    key // "" for what comes before, between or after the calls of the tests
+	Offset int64
+}
+
+// An outcome is what came of a test's first run.
+type outcome struct {
+	Verdict      trial.Verdict
+	Site, Detail string
+	Token        string
+	Clean        bool // see the package's comment
+	Fatal        bool // the test has not returned
+	Hurried      bool
+	Outside      string // how the outside took part, if it did
+	Distorted    string // what the test did that translation distorts, if anything
+
+	Story string   // these three only if it was narrated
+	Steps []string // see trial.Story.Lines
+	Trace []byte
+
+	crashed bool // the worker died, so Token does not know the steps
+}
+
+func (o *outcome) failed() bool { return o.Verdict >= trial.Failed }
+
+func (o *outcome) failsLike(other *outcome) bool {
+	return o.Verdict == other.Verdict && o.Site == other.Site
+}
+
+// A search is what came of a test's repeats.
+type search struct {
+	Schedules int // that have passed, counting the first run
+	Horizon   int
+	Outside   string // why none was controlled, if none was
+	Remarks   []string
+
+	// Found has failures of the next schedule, the shortest first.
+	Found        []outcome
+	Strategy     string
+	Unrepeatable bool // the test does not pass twice in one process
+	FirstUse     bool // its first run takes steps that no repeat does
+}

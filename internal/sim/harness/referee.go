@@ -1,0 +1,90 @@
+package harness
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// Native is how to build the tests without translation.
+type Native struct {
+	Go, Dir string
+	Flags   []string
+}
+
+// referee is for a test that has failed after looking at something that translation distorts, such as how much
+// it allocates. go test then has the verdict. It reports whether it has settled the test; if go test
+// fails it too, the failure stands as any other.
+func (s *supervisor) referee(k key, o *outcome) (settled bool) {
+	why := "not explored: " + o.Distorted
+	if s.Native == nil {
+		o.Detail = strings.TrimSpace(fmt.Sprintf("%s\nThis may be gmp's doing, and only go test can tell: %s.", o.Detail, o.Distorted))
+		return false
+	}
+	patterns := []string{s.runPattern(k)}
+	if k != s.first { // it may need the earlier tests
+		patterns = append(patterns, cmp.Or(s.flags.Run, "."))
+	}
+	var output string
+	for _, pattern := range patterns {
+		all := s.runNatively(pattern)
+		if strings.Contains(all, "--- PASS: "+k.name()+" (") && !strings.Contains(all, "--- FAIL: "+k.name()+" (") {
+			s.settle(k, nil, why+"; passed under go test", "")
+			return true
+		}
+		output = cmp.Or(output, all)
+	}
+	if o.crashed {
+		s.verdict(k).Failed = true
+		s.settle(k, nil, why+"; failed under go test", unframed([]byte(output)))
+	}
+	return o.crashed
+}
+
+func (s *supervisor) runNatively(pattern string) (output string) {
+	if s.native == "" {
+		file, err := os.CreateTemp("", "gmp-native")
+		s.check(err)
+		s.check(file.Close())
+		s.native = file.Name()
+		if said, ok := s.capture(s.Native.Dir, slices.Concat([]string{s.Native.Go, "test", "-c", "-vet=off", "-o", s.native}, s.Native.Flags, s.patterns())); !ok {
+			s.check(errors.New("building the tests without translation: " + said))
+		}
+	}
+	timeout := defaultTimeout
+	if s.Timeout != nil {
+		timeout = *s.Timeout
+	}
+	output, _ = s.capture("", withFlags(append([]string{s.native}, os.Args[1:]...),
+		"-test.run="+pattern, "-test.v=true", "-test.failfast=false", "-test.coverprofile=", "-test.gocoverdir=", "-test.shuffle="+s.flags.Shuffle, fmt.Sprint("-test.timeout=", timeout)))
+	return output
+}
+
+func (s *supervisor) capture(dir string, command []string) (output string, ok bool) {
+	file, err := os.CreateTemp("", "gmp-output")
+	s.check(err)
+	defer os.Remove(file.Name())
+	defer file.Close()
+	exited, err := start(command[0], command, dir, os.Environ(), file)
+	s.check(err)
+	ok = (<-exited).Success()
+	text, err := os.ReadFile(file.Name())
+	s.check(err)
+	return string(text), ok
+}
+
+// withFlags adds flags after those of package testing, which the go command puts first.
+func withFlags(command []string, flags ...string) []string {
+	end := 1
+	for i, arg := range command {
+		if arg == "--" {
+			break
+		} else if strings.HasPrefix(arg, "-test.") && strings.Contains(arg, "=") {
+			end = i + 1
+		}
+	}
+	return slices.Concat(command[:end], flags, command[end:])
+}

@@ -1,0 +1,259 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sim/stage"
+	"github.com/gmp/gmp/internal/sim/trial"
+)
+
+// A searcher repeats a test that has passed its first run.
+type searcher struct {
+	*Worker
+	search
+	entry   *entry
+	setting trial.Setting
+	budget  *budget
+	within  time.Duration // for one repeat
+	shared  map[*sched.Object]bool
+	mark    stage.Mark
+	size    int64 // of the output, before the repeats
+
+	latest   *attempt
+	repeats  int
+	kept     int // tasks that repeats have left
+	cutShort int
+	left     string
+	fewer    []string // remarks on subtests
+	lastNote time.Time
+}
+
+// searchShare is how much of -timeout may go to searching. The rest is for first runs, and for confirming.
+const searchShare = 0.75
+
+func searchEnd(began time.Time, timeout time.Duration) (end time.Time) {
+	if timeout > 0 {
+		end = began.Add(time.Duration(searchShare * float64(timeout)))
+	}
+	return end
+}
+
+func (w *Worker) search(e *entry, first trial.Result) search {
+	began := time.Now()
+	timeout, _ := w.timeout()
+	until := searchEnd(w.Job.Began, timeout)
+	if !until.IsZero() {
+		until = began.Add(until.Sub(began) / time.Duration(max(w.left, 1)))
+	}
+	s := &searcher{
+		Worker: w, entry: e, setting: *e.setting, budget: newBudget(w.For, until, e.subtests.leaves), lastNote: began,
+		within: 10*time.Second + 10*began.Sub(e.began), shared: map[*sched.Object]bool{},
+	}
+	s.search.Schedules, s.Horizon = 1, 1+first.Steps/(1+len(e.subtests.leaves))
+	s.setting.MaxSteps = max(w.MaxSteps, 4*first.Steps)
+	if !w.AllowLeaks && !e.AllowLeaks {
+		s.setting.Leaks = trial.FindLeaks
+	}
+	s.leaveOutUncontrolled(&e.subtests)
+	s.budget.spent[testsAccount] = began.Sub(e.began) / time.Duration(1+len(e.subtests.leaves))
+	_, hasTime := s.budget.settle()
+	if mayLeak := e.cohort.Alive > 0 && s.setting.Leaks == trial.FindLeaks; mayLeak || hasTime && w.Settings.Schedules != 1 {
+		s.run(first)
+	}
+	w.searched += time.Since(began)
+	return s.result()
+}
+
+// leaveOutUncontrolled keeps the subtests that reach outside from their siblings' repeats.
+func (s *searcher) leaveOutUncontrolled(subs *subtests) {
+	if len(subs.intrusions) == 0 || s.Outside != "" {
+		return
+	}
+	for _, name := range subs.intruded() {
+		maps.DeleteFunc(s.budget.accounts, func(leaf, _ string) bool { return name == "" || leaf == name || strings.HasPrefix(leaf, name+"/") })
+		s.setting.Skip(name)
+		s.fewer = append(s.fewer, fmt.Sprintf("%s is UNCONTROLLED, and was not explored: %s", name, subs.intrusions[name]))
+	}
+	if len(s.budget.accounts) == 0 {
+		s.giveUpControl(subs.outside())
+	}
+}
+
+// giveUpControl has the whole test repeated in real time.
+func (s *searcher) giveUpControl(why string) {
+	s.Outside, s.fewer, s.setting.Skipped, s.setting.Leaks = why, nil, nil, min(s.setting.Leaks, trial.EndWhenIdle)
+	clear(s.budget.accounts)
+}
+
+// maxKept bounds the tasks that repeats may leave, where they cannot be unwound.
+const maxKept = 10_000
+
+func (s *searcher) run(first trial.Result) {
+	w, e := s.Worker, s.entry
+	w.emit(event{Key: e.key, Repeating: true})
+	w.limit.Store(nil)
+	for a := range w.stage.Live {
+		for _, o := range a.Awaited {
+			s.shared[o] = true
+		}
+	}
+	ended := w.stage.Time(w.stage.Now())
+	w.unclean, e.subtests.budget, s.mark, s.size = true, s.budget, w.stage.Mark(), w.outputSize()
+	defer func() {
+		w.stage.SetTime(ended)
+		w.output.Truncate(s.size)
+		if w.stage.Disturbed {
+			w.emit(event{Disturbed: true})
+		}
+	}()
+
+	fair := s.try(0)
+	if fair.Failed() && fair.Verdict != trial.Leaked && len(s.setting.Skipped) > 0 { // the others need those that were left out
+		s.giveUpControl(e.subtests.outside())
+		fair = s.try(0)
+	}
+	if fair.Verdict == trial.Leaked {
+		s.search.Schedules = 0
+		s.found(fair)
+		return
+	}
+	if s.Unrepeatable = fair.Failed() || s.latest.skipped; s.Unrepeatable {
+		return
+	}
+	s.FirstUse = s.Outside == "" && len(s.setting.Skipped) == 0 && first.Tasks > 1+len(e.subtests.leaves) && !fair.ReturnedLike(&first)
+	for s.search.Schedules < cmp.Or(w.Settings.Schedules, math.MaxInt) && s.hasTime() && s.kept < maxKept {
+		if r := s.try(s.search.Schedules + s.cutShort); r.Failed() {
+			s.found(r)
+			return
+		} else if r.CutShort {
+			s.cutShort++
+		} else {
+			s.search.Schedules++
+		}
+		if s.cutShort > s.search.Schedules {
+			return
+		}
+	}
+}
+
+const progressInterval = 2 * time.Second
+
+// hasTime leaves out the subtests that have had their share, if the rest pass without them.
+func (s *searcher) hasTime() bool {
+	done, more := s.budget.settle()
+	if s.budget.since.Sub(s.lastNote) >= progressInterval && more {
+		s.lastNote = s.budget.since
+		s.note(s.entry.name(), fmt.Sprintf("%s so far, in %v", count(s.search.Schedules, "schedule"), time.Since(s.entry.began).Round(time.Second)), false)
+	}
+	if !more || len(done) == 0 {
+		return more
+	}
+	for _, name := range done {
+		s.setting.Skip(name)
+	}
+	if r := s.try(0); r.Failed() {
+		return false
+	}
+	which := done[0]
+	if len(done) > 1 {
+		which += fmt.Sprint(" and ", len(done)-1, " more")
+	}
+	s.fewer = append(s.fewer, fmt.Sprintf("%s had time for only %d", which, s.search.Schedules))
+	return true
+}
+
+// try runs the nth schedule. If that fails for a reason that may be the worker's doing, it removes the reason.
+func (s *searcher) try(n int) trial.Result {
+	for {
+		r := s.repeat(trial.NthToken(s.entry.subject(), n, s.Horizon, s.setting))
+		switch {
+		case r.Failed() && r.Hurried && r.Verdict != trial.StepLimit:
+			s.setting.Patient = true
+		case r.Verdict == trial.Leaked && s.entry.reached:
+			s.setting.Leaks, s.entry.AllowLeaks = trial.EndWhenIdle, true
+		case len(s.latest.subtests.intrusions) > 0 && s.Outside == "":
+			s.leaveOutUncontrolled(&s.latest.subtests)
+		default:
+			s.left = cmp.Or(s.left, r.Left)
+			return r
+		}
+	}
+}
+
+// truncateEvery is how many repeats' output may pile up.
+const truncateEvery = 64
+
+func (s *searcher) repeat(token *trial.Token) trial.Result {
+	s.stage.SetTime(s.setting.TestStart)
+	a, r := s.again(s.entry, trial.Trial{Token: token, Within: s.within, Shared: s.shared})
+	s.latest = a
+	if r.Returned && !r.Failed() && (s.entry.reached || len(a.subtests.intrusions) > 0) { // the program, or the outside, may need them
+		s.kept += a.cohort.Alive
+		s.stage.Keep(a.cohort)
+	} else {
+		s.stage.Unwind(a.cohort)
+	}
+	s.stage.Rewind(&s.mark)
+	if s.repeats++; s.repeats%truncateEvery == 0 {
+		s.output.Truncate(s.size)
+		s.Chores()
+	}
+	return r
+}
+
+// Shrinking a long schedule takes many runs of it.
+const longestShrinking = 5 * time.Second
+
+func (s *searcher) found(r trial.Result) {
+	s.Found, s.Strategy = []outcome{s.describe(s.latest, r)}, r.Token.Strategy()
+	if s.Outside != "" || s.search.Schedules == 0 {
+		return
+	}
+	// If the failure has left a package variable unsound, any schedule would now fail.
+	if fair := s.repeat(trial.NthToken(s.entry.subject(), 0, 0, s.setting)); fair.Failed() {
+		return
+	}
+	end := time.Now().Add(longestShrinking)
+	small := r.Shrink(func(token *trial.Token) (_ trial.Result) {
+		if time.Now().After(end) {
+			return
+		}
+		return s.repeat(token)
+	})
+	again := s.repeat(small)
+	if o := s.describe(s.latest, again); o.failsLike(&s.Found[0]) && o.Token != s.Found[0].Token {
+		s.Found = slices.Insert(s.Found, 0, o)
+	}
+}
+
+const leaksUnchecked = "leaks are not checked, since other code wakes the goroutines that it leaves"
+
+func (s *searcher) result() search {
+	const mostSubtestRemarks = 5
+	if s.Remarks = s.fewer; len(s.fewer) > mostSubtestRemarks {
+		s.Remarks = append(s.fewer[:mostSubtestRemarks], fmt.Sprint("and likewise ", len(s.fewer)-mostSubtestRemarks, " more"))
+	}
+	if s.cutShort > 0 {
+		s.Remarks = append(s.Remarks, count(s.cutShort, "more schedule")+" took too long to finish")
+	}
+	if s.entry.AllowLeaks {
+		s.Remarks = append(s.Remarks, leaksUnchecked)
+	} else if s.left != "" {
+		s.Remarks = append(s.Remarks, s.left)
+	}
+	return s.search
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

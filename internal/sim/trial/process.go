@@ -1,0 +1,361 @@
+package trial
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/sim/explore"
+	"github.com/gmp/gmp/internal/sim/stage"
+)
+
+// A Process directs a lasting stage, on which a whole program runs: its initialization, its main
+// function and its tests. The goroutine that made it calls its methods, or a task in its step.
+type Process struct {
+	director
+	// Chores is called now and then between steps, and may add actors.
+	Chores func()
+
+	random   *rand.Rand // outside the tests
+	timeIsUp atomic.Bool
+
+	// The present schedule.
+	cohort    *stage.Cohort // nil between tests
+	setting   *Setting
+	giveUpAt  time.Time // in real time, if it is not zero
+	realTime  realTime
+	returned  bool
+	atReturn  fingerprint
+	cutShort  bool
+	spent     int64 // by the latest step; see Spend
+	hurriedBy int64
+	progress  progress
+	drain     drain
+}
+
+// A Result is what came of one schedule of a Process.
+type Result struct {
+	Verdict      Verdict
+	Site, Detail string
+	Token        *Token // that was run, with the steps that it took
+	Story        *Story // if it was narrated
+	Steps, Tasks int
+
+	Returned bool   // the test has, as opposed to being stuck or having paused
+	CutShort bool   // it was given up, with no verdict
+	Hurried  bool   // the clock was sped up before it failed
+	Left     string // what became of the tasks that outlived the test, if that is worth saying
+
+	outcome  outcome
+	atReturn fingerprint
+}
+
+// ReturnedLike reports whether two schedules took the same steps until the test returned.
+func (r *Result) ReturnedLike(other *Result) bool { return r.atReturn == other.atReturn }
+
+// Failed reports whether the verdict is a failure.
+func (r *Result) Failed() bool { return r.Verdict >= Failed }
+
+// NewProcess makes the caller the director of a stage whose clock starts as s says.
+func NewProcess(s Setting, ownGoroutines bool, onIntrusion func(a *stage.Actor, what string)) *Process {
+	p := &Process{random: rand.New(rand.NewPCG(s.Seed, 0))}
+	p.open(ownGoroutines)
+	p.stage.OnIntrusion = onIntrusion
+	p.stage.SetTime(s.ProcessStart)
+	choose, panicked := p.stage.Choose, p.stage.OnPanic
+	p.stage.Choose = func(n int) int {
+		if p.inTest() {
+			return choose(n)
+		}
+		return p.random.IntN(n)
+	}
+	p.stage.OnPanic = func(v sched.Recovered) {
+		// In a run that is only one of many, the clock goes further than it ever would for earlier tests' tasks.
+		if p.stage.Current().ID != 0 || p.setting.MaxSteps == 0 {
+			panicked(v)
+		}
+	}
+	return p
+}
+
+// Stage returns p's. Anyone may call it.
+func (p *Process) Stage() *stage.Stage { return p.stage }
+
+// Run returns the present schedule.
+func (p *Process) Run() *Run { return p.run }
+
+// inTest reports whether the caller is in a test's schedule.
+func (p *Process) inTest() bool {
+	a := p.stage.Current()
+	return p.cohort != nil && a != nil && a.ID != 0
+}
+
+// Rand returns the caller's source of random numbers.
+func (p *Process) Rand() *rand.Rand {
+	if p.inTest() {
+		return p.run.Rand()
+	}
+	return p.random
+}
+
+// Spend makes the caller's step last longer.
+func (p *Process) Spend(d time.Duration) { p.spent += int64(d) }
+
+// Return says that the test has returned. Its task leaves the schedule.
+func (p *Process) Return() {
+	p.returned, p.atReturn = true, p.fingerprint
+	p.stage.Dismiss()
+}
+
+// Returned reports whether Return has been called in the present schedule.
+func (p *Process) Returned() bool { return p.returned }
+
+// TimeIsUp ends the present schedule, and any later one, as a failure. Anyone may call it.
+func (p *Process) TimeIsUp() { p.timeIsUp.Store(true) }
+
+// In a test that was not written for exploration, a step may be one of millions under a timeout. So
+// after a little drift, which lets short timers race with work, steps take what they would in Go.
+const (
+	processDrift    = int64(500 * time.Microsecond)
+	processTick     = int64(25 * time.Nanosecond)
+	pollingTick     = int64(500 * time.Nanosecond)
+	processSpinning = 200_000
+)
+
+// A Trial is how to run a schedule of a test.
+type Trial struct {
+	*Token
+	Cohort  *stage.Cohort
+	Narrate bool
+	Replay  bool          // it is known how many steps lead to the failure
+	Within  time.Duration // of real time, after which it is cut short, if not zero
+	// Shared is the objects that some task of an earlier run waits on. They are older than this
+	// run, so whatever waits on one could yet be woken.
+	Shared map[*sched.Object]bool
+	// Start adds or adopts the first actor.
+	Start func()
+}
+
+// Execute runs a schedule until the test has returned, or Run.Stop. The tasks that it leaves go on offstage.
+func (p *Process) Execute(t Trial) Result {
+	how := runOptions{narrate: t.Narrate}
+	if t.Replay {
+		how.checkAt = t.fingerprint.steps
+	}
+	strategy := t.plan.strategy()
+	if pct, ok := strategy.(*explore.PCT); ok {
+		pct.InParts = true
+	}
+	p.begin(t.plan, strategy, how)
+	p.enter(t.Cohort, t.Setting, t.plan.tick)
+	p.schedule.Forgetful = t.plan.method == scripted && len(t.plan.turns) == 0
+	p.drain.shared = t.Shared
+	if t.Within > 0 {
+		p.giveUpAt = time.Now().Add(t.Within)
+	}
+	t.Start()
+	p.play(func() bool { return false })
+	out := p.end()
+	if p.drain.late && out.verdict != Leaked { // go test would most likely have ended by then
+		out.verdict, out.site, out.detail = Passed, "", ""
+	}
+	token := *t.Token
+	token.fingerprint = out.fingerprint
+	r := Result{
+		Verdict: out.refined(), Site: out.site, Detail: out.detail, Token: &token, Story: out.story, Steps: out.steps, Tasks: p.joined,
+		Returned: p.returned, CutShort: p.cutShort, Hurried: out.hurried, Left: p.drain.left, outcome: out, atReturn: p.atReturn,
+	}
+	p.stage.End()
+	return r
+}
+
+// settlingSteps is how long tasks may go on computing before a test that is due is started beside them.
+const settlingSteps = 10_000
+
+// Interlude runs the tasks under the fair schedule, between tests, until due reports true.
+func (p *Process) Interlude(s Setting, due func() bool) Result {
+	p.begin(plan{}, new(explore.Script), runOptions{})
+	s.MaxSteps = 0
+	p.enter(nil, &s, processTick)
+	p.schedule.Forgetful = true
+	settling := 0
+	p.play(func() bool {
+		if !due() {
+			return false
+		}
+		settling++
+		return p.schedule.Runnable() == 0 || settling > settlingSteps
+	})
+	out := p.end()
+	p.stage.End()
+	return Result{Verdict: out.verdict, Site: out.site, Detail: out.detail}
+}
+
+func (p *Process) enter(c *stage.Cohort, s *Setting, tick int64) {
+	p.cohort, p.setting, p.giveUpAt, p.realTime = c, s, time.Time{}, realTime{}
+	p.returned, p.cutShort, p.spent, p.hurriedBy = false, false, 0, 0
+	p.progress, p.drain = progress{}, drain{}
+	p.pace = pace{tick: tick, lateTick: processTick, maxDrift: processDrift, spinning: processSpinning, spinningAfter: math.MaxInt}
+	p.stage.Begin(c)
+}
+
+// Shrink returns a token that fails as r did, with as few switches as can be found. execute runs one.
+func (r *Result) Shrink(execute func(*Token) Result) *Token {
+	token := *r.Token
+	if token.plan.method != scripted {
+		token.plan = shrink(token.plan, r.outcome, func(q plan) outcome {
+			token.plan = q
+			return execute(&token).outcome
+		})
+	}
+	return &token
+}
+
+// play takes steps until the schedule is over.
+func (p *Process) play(done func() bool) {
+	s := p.stage
+	for burst := offstageBurst; !p.panicked && !p.run.stopped; {
+		s.Admit(0)
+		busy := p.playOffstage(burst)
+		if burst = offstageBurst; busy {
+			burst = 1
+		}
+		if p.collectArrivals(); p.panicked || done() || p.isOver() {
+			return
+		}
+		switch {
+		case p.schedule.Runnable() > 0:
+			a := p.step()
+			p.progress.note(a)
+			s.Settle(a, p.afterStep())
+			p.noteCut()
+		case p.returned && p.setting.Leaks != FindLeaks:
+			return
+		case busy:
+			p.progress.note(nil)
+			p.pace.quiet++
+			s.Advance(p.afterStep())
+		case !p.idle():
+			return
+		}
+	}
+}
+
+// offstageBurst is how many steps offstage tasks may take at once, in no time. If that does not
+// satisfy them, they take turns with the schedule.
+const offstageBurst = 1000
+
+// playOffstage reports whether it has used up all the steps that it was given.
+func (p *Process) playOffstage(steps int) (busy bool) {
+	for range steps {
+		a := p.stage.NextOffstage()
+		if a == nil {
+			return false
+		}
+		p.stage.Step(a)
+		p.stage.Settle(a, p.stage.Now())
+		p.progress.offstage++
+	}
+	p.spent = 0
+	return true
+}
+
+// afterStep returns the time at which the latest step ends.
+func (p *Process) afterStep() int64 {
+	s, pace := p.stage, &p.pace
+	now := s.Now() + p.spent
+	if p.spent = 0; p.realTime.holds > 0 {
+		return max(s.Now(), p.realTime.reading())
+	}
+	mayHurry := pace.quiet >= pace.spinning && !p.setting.Patient && !p.returned && p.cohort != nil && p.hurriedBy < int64(p.setting.Timeout)
+	if mayHurry && (pace.polling || s.NextOwnTimer() != timers.Never) {
+		then := pace.after(0, now, s.NextTimer())
+		p.hurriedBy, pace.hurried = p.hurriedBy+then-now, true
+		return then
+	}
+	if pace.polling && pace.quiet >= usualSpinning {
+		now += pollingTick
+	}
+	return pace.unhurried(now)
+}
+
+// A realTime is the state of a clock that keeps up with the real one, and never jumps.
+type realTime struct {
+	holds int
+	since time.Time
+	from  int64
+}
+
+func (r *realTime) reading() int64 { return r.from + int64(time.Since(r.since)) }
+
+// HoldRealTime makes the clock keep real time, as it must while the outside takes part, until release or the end of the schedule.
+func (p *Process) HoldRealTime() (release func()) {
+	r, run := &p.realTime, p.run
+	if r.holds++; r.holds == 1 {
+		r.since, r.from = time.Now(), p.stage.Now()
+	}
+	return func() {
+		if p.run == run {
+			r.holds--
+		}
+	}
+}
+
+// InRealTime reports whether the clock is held to real time.
+func (p *Process) InRealTime() bool { return p.realTime.holds > 0 }
+
+// longestNap is how long a director waits for the outside before it looks round.
+const longestNap = 20 * time.Millisecond
+
+// idle is for when no task can run. It moves the clock, and reports whether the schedule goes on.
+func (p *Process) idle() bool {
+	s := p.stage
+	due := s.NextTimer()
+	switch {
+	case p.returned:
+		return p.drainIdle(due)
+	case p.InRealTime():
+		s.Admit(min(time.Duration(due-p.realTime.reading()), longestNap))
+		s.Advance(max(s.Now(), p.realTime.reading()))
+		p.progress.busySteps = 0
+		return p.lookRound()
+	case due == timers.Never:
+		return p.concludeStuck()
+	}
+	p.jump(due)
+	return true
+}
+
+func (p *Process) jump(due int64) {
+	p.progress.jump(max(due-p.stage.Now(), 0))
+	p.pace.drift = 0
+	p.stage.Advance(max(due, p.stage.Now()))
+}
+
+// lookRound does what is not worth doing at each step, and reports whether the schedule goes on.
+func (p *Process) lookRound() bool {
+	p.Chores()
+	switch {
+	case p.timeIsUp.Load() && !p.returned:
+		p.conclude(TimedOut, "it is still running, and -timeout has passed")
+	case p.timeIsUp.Load() || !p.giveUpAt.IsZero() && time.Now().After(p.giveUpAt):
+		p.cutShort = true
+	default:
+		return true
+	}
+	return false
+}
+
+// conclude ends a schedule that cannot go on. An earlier failure may well be why.
+func (p *Process) conclude(v Verdict, headline string, args ...any) {
+	detail := fmt.Sprintf(headline, args...) + "\n" + cmp.Or(p.story, newStory()).describeTasks(p.ownTasks())
+	if p.story != nil {
+		detail += p.story.lockCycle(p.stage.Actors(), v == Deadlock || v == Leaked)
+	}
+	p.run.conclude(v, "", detail)
+}
