@@ -34,6 +34,9 @@ func (c *Command) test(env goEnv, dir string, args []string) (err error) {
 	}
 	settings.Notes, settings.Patterns, settings.Rest = filepath.Join(dir, "notes"), c.patterns, slices.Concat(c.testsOwn, c.rest)
 	settings.Flags = c.replayFlags
+	if settings.MaxSteps != harness.DefaultMaxSteps {
+		settings.Flags = append(slices.Clip(settings.Flags), fmt.Sprint("--max-steps=", settings.MaxSteps))
+	}
 	if err := removeFile(settings.Trace); err != nil { // a supervisor writes only a new one
 		return err
 	}

@@ -36,7 +36,7 @@ func gmpConfigure() {
 		frame, more = frames.Next()
 		hasMain = hasMain || strings.HasSuffix(frame.Function, ".TestMain")
 	}
-	flags := facade.Worker.Configure(facade.TestFlags{Run: *match, Shuffle: *shuffle, Timeout: *timeout, FailFast: *failFast, HasMain: hasMain})
+	flags := facade.Worker.Configure(facade.TestFlags{Run: *match, Shuffle: *shuffle, Timeout: *timeout, Verbose: chatty.String(), FailFast: *failFast, HasMain: hasMain})
 	*match, *shuffle = flags.Run, flags.Shuffle
 }
 

@@ -164,11 +164,16 @@ func UserFrame(calls []uintptr) (frame runtime.Frame) {
 	}
 	frames := runtime.CallersFrames(calls)
 	for more := len(calls) > 0; more; {
-		if frame, more = frames.Next(); !IsLibrary(frame.Function) {
+		if frame, more = frames.Next(); !IsLibraryFrame(frame) {
 			break
 		}
 	}
 	return frame
+}
+
+// IsLibraryFrame is IsLibrary, and also knows the facade's closures, which take the name of whatever they are inlined in.
+func IsLibraryFrame(frame runtime.Frame) bool {
+	return IsLibrary(frame.Function) || strings.Contains(frame.File, "/internal/translate/facade/")
 }
 
 // IsLibrary reports whether a function, by its full name, is not the user's.

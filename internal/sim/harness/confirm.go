@@ -10,8 +10,8 @@ import (
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
-// mostNarrated bounds the steps of a schedule whose story is written down.
-const mostNarrated = 2_000_000
+// These bound the steps of a schedule whose story is written down, and of one whose story is compared with another's.
+const mostNarrated, mostCompared = 2_000_000, 20_000
 
 // A replay is a clean worker's run of a test under a token.
 type replay struct {
@@ -59,7 +59,7 @@ func (s *supervisor) reproduce(k key, token *trial.Token, want *outcome) (got re
 	}
 	// A second replay is needed even if the steps are the same: what is left to chance may be one of two ways.
 	for range confirmations {
-		again := s.pin(k, s.parse(got.Token), true)
+		again := s.pin(k, s.parse(got.Token), len(got.Steps) < mostCompared)
 		if !again.failsLike(got.outcome) || !s.parse(again.Token).SameSteps(s.parse(got.Token)) {
 			return got, difference(got.outcome, again.outcome)
 		}
@@ -203,7 +203,7 @@ func (p *prover) isolate(found *search, schedules int, budget time.Duration) (pa
 		case got.failed() && got.Hurried && got.Verdict != trial.StepLimit:
 			setting.Patient = true
 			passed--
-		case got.Verdict == trial.Uncontrolled:
+		case got.Verdict == trial.Uncontrolled, got.Verdict == trial.Failed && got.Distorted != "":
 			return passed
 		case got.failed():
 			p.settleSeen(p.key, got, passed+1, token.Strategy())

@@ -71,6 +71,7 @@ type event struct {
 type Flags struct {
 	Run, Shuffle string
 	Timeout      time.Duration
+	Verbose      string // the value of -test.v
 	FailFast     bool
 	HasMain      bool // there is a TestMain
 }

@@ -123,7 +123,8 @@ func (s *supervisor) startWorker(j job, progress func(*run)) (r *run, err error)
 	}
 	settings := *s.Settings
 	settings.Job = &j
-	exited, err := start(executable, os.Args, "", append(os.Environ(), settings.Environment()), output)
+	environment := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, Variable+"=") })
+	exited, err := start(executable, os.Args, "", append(environment, settings.Environment()), output)
 	if err != nil {
 		return nil, err
 	}

@@ -29,10 +29,14 @@ func (s *supervisor) referee(k key, o *outcome) (settled bool) {
 		patterns = append(patterns, cmp.Or(s.flags.Run, "."))
 	}
 	var output string
-	for _, pattern := range patterns {
+	for i, pattern := range patterns {
 		all := s.runNatively(pattern)
 		if strings.Contains(all, "--- PASS: "+k.name()+" (") && !strings.Contains(all, "--- FAIL: "+k.name()+" (") {
-			s.settle(k, nil, why+"; passed under go test", "")
+			var shown *run
+			if i == 0 && s.flags.Verbose != "false" {
+				shown = asRun(k, all)
+			}
+			s.settle(k, shown, why+"; passed under go test", "")
 			return true
 		}
 		output = cmp.Or(output, all)
@@ -42,6 +46,21 @@ func (s *supervisor) referee(k key, o *outcome) (settled bool) {
 		s.settle(k, nil, why+"; failed under go test", unframed([]byte(output)))
 	}
 	return o.crashed
+}
+
+// asRun makes a worker's output of that of go test -v for one test, unless that has run more than once.
+func asRun(k key, output string) *run {
+	lines := slices.Collect(strings.Lines(output))
+	is := func(prefix string) func(string) bool {
+		return func(line string) bool { return strings.HasPrefix(strings.TrimLeft(line, " \x16"), prefix) }
+	}
+	begins := is("=== RUN   " + k.name() + "\n")
+	first, end := slices.IndexFunc(lines, begins), slices.IndexFunc(lines, is("PASS\n"))
+	if first < 0 || end < first || slices.ContainsFunc(lines[first+1:], begins) {
+		return nil
+	}
+	text := slices.Insert(lines[first:end], 1, "    "+placeholder+"\n")
+	return &run{segments: []segment{{Key: k}}, output: []byte(strings.Join(text, ""))}
 }
 
 func (s *supervisor) runNatively(pattern string) (output string) {
@@ -58,8 +77,9 @@ func (s *supervisor) runNatively(pattern string) (output string) {
 	if s.Timeout != nil {
 		timeout = *s.Timeout
 	}
+	verbose := strings.Replace(s.flags.Verbose, "false", "true", 1)
 	output, _ = s.capture("", withFlags(append([]string{s.native}, os.Args[1:]...),
-		"-test.run="+pattern, "-test.v=true", "-test.failfast=false", "-test.coverprofile=", "-test.gocoverdir=", "-test.shuffle="+s.flags.Shuffle, fmt.Sprint("-test.timeout=", timeout)))
+		"-test.run="+pattern, "-test.v="+verbose, "-test.failfast=false", "-test.coverprofile=", "-test.gocoverdir=", "-test.shuffle="+s.flags.Shuffle, fmt.Sprint("-test.timeout=", timeout)))
 	return output
 }
 

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
@@ -77,13 +77,28 @@ func (s *searcher) leaveOutUncontrolled(subs *subtests) {
 		return
 	}
 	for _, name := range subs.intruded() {
-		maps.DeleteFunc(s.budget.accounts, func(leaf, _ string) bool { return name == "" || leaf == name || strings.HasPrefix(leaf, name+"/") })
-		s.setting.Skip(name)
+		s.leaveOut(name)
 		s.fewer = append(s.fewer, fmt.Sprintf("%s is UNCONTROLLED, and was not explored: %s", name, subs.intrusions[name]))
 	}
 	if len(s.budget.accounts) == 0 {
 		s.giveUpControl(subs.outside())
 	}
+}
+
+func (s *searcher) leaveOut(subtest string) {
+	maps.DeleteFunc(s.budget.accounts, func(leaf, _ string) bool { return isWithin(leaf, subtest) })
+	s.setting.Skip(subtest)
+}
+
+// doubt is for a failure that may be translation's doing, which only go test could tell, and that has no schedules.
+// It reports whether the search can go on, without the subtest.
+func (s *searcher) doubt(subtest, why string) (goesOn bool) {
+	s.fewer = append(s.fewer, fmt.Sprintf("%s is not explored further, since a failure could not be trusted: %s", cmp.Or(subtest, "it"), why))
+	if s.leaveOut(subtest); len(s.budget.accounts) == 0 {
+		return false
+	}
+	fair := s.try(0)
+	return !fair.Failed()
 }
 
 // giveUpControl has the whole test repeated in real time.
@@ -94,6 +109,9 @@ func (s *searcher) giveUpControl(why string) {
 
 // maxKept bounds the tasks that repeats may leave, where they cannot be unwound.
 const maxKept = 10_000
+
+// A small heap is collected so often that it would take a third of the time. The ballast is never touched.
+const ballastSize = 16 << 20
 
 func (s *searcher) run(first trial.Result) {
 	w, e := s.Worker, s.entry
@@ -106,7 +124,10 @@ func (s *searcher) run(first trial.Result) {
 	}
 	ended := w.stage.Time(w.stage.Now())
 	w.unclean, e.subtests.budget, s.mark, s.size = true, s.budget, w.stage.Mark(), w.outputSize()
+	w.host.Tidy(false)
+	ballast := make([]byte, ballastSize)
 	defer func() {
+		runtime.KeepAlive(ballast)
 		w.stage.SetTime(ended)
 		w.output.Truncate(s.size)
 		if w.stage.Disturbed {
@@ -124,17 +145,27 @@ func (s *searcher) run(first trial.Result) {
 		s.found(fair)
 		return
 	}
-	if s.Unrepeatable = fair.Failed() || s.latest.skipped; s.Unrepeatable {
+	if subtest, why := s.latest.distortion(fair.Verdict); fair.Verdict == trial.Failed && why != "" {
+		if !s.doubt(subtest, why) {
+			return
+		}
+	} else if s.Unrepeatable = fair.Failed() || s.latest.skipped; s.Unrepeatable {
 		return
 	}
 	s.FirstUse = s.Outside == "" && len(s.setting.Skipped) == 0 && first.Tasks > 1+len(e.subtests.leaves) && !fair.ReturnedLike(&first)
 	for s.search.Schedules < cmp.Or(w.Settings.Schedules, math.MaxInt) && s.hasTime() && s.kept < maxKept {
-		if r := s.try(s.search.Schedules + s.cutShort); r.Failed() {
+		r := s.try(s.search.Schedules + s.cutShort)
+		switch subtest, why := s.latest.distortion(r.Verdict); {
+		case r.Verdict == trial.Failed && why != "":
+			if !s.doubt(subtest, why) {
+				return
+			}
+		case r.Failed():
 			s.found(r)
 			return
-		} else if r.CutShort {
+		case r.CutShort:
 			s.cutShort++
-		} else {
+		default:
 			s.search.Schedules++
 		}
 		if s.cutShort > s.search.Schedules {
@@ -198,7 +229,9 @@ func (s *searcher) repeat(token *trial.Token) trial.Result {
 		s.kept += a.cohort.Alive
 		s.stage.Keep(a.cohort)
 	} else {
-		s.stage.Unwind(a.cohort)
+		if s.stage.Unwind(a.cohort); !s.stage.HasWoken() {
+			s.host.Tidy(true)
+		}
 	}
 	s.stage.Rewind(&s.mark)
 	if s.repeats++; s.repeats%truncateEvery == 0 {

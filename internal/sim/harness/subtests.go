@@ -1,17 +1,20 @@
 package harness
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // subtests follows those of one run of a test. The name "" stands for the test itself.
 type subtests struct {
-	testPaused bool
-	open       map[string]*subtest
-	intrusions map[string]string // the first in each
-	leaves     map[string]bool   // those that have ended with none of their own, and whether they started a task
-	budget     *budget           // nil unless it is a repeat
+	testPaused  bool
+	open        map[string]*subtest
+	intrusions  map[string]string // the first in each
+	distortions map[string]string // likewise; see Worker.Distort
+	leaves      map[string]bool   // those that have ended with none of their own, and whether they started a task
+	budget      *budget           // nil unless it is a repeat
 }
 
 type subtest struct {
@@ -69,6 +72,18 @@ func (s *subtests) intrude(name, what string, hold func() (release func())) {
 	if release := hold(); sub != nil {
 		sub.release = release
 	}
+}
+
+func (s *subtests) distort(name, what string) {
+	if s.distortions == nil {
+		s.distortions = map[string]string{}
+	}
+	s.distortions[name] = cmp.Or(s.distortions[name], what)
+}
+
+// isWithin reports whether a subtest is another, or is under it.
+func isWithin(name, other string) bool {
+	return other == "" || name == other || strings.HasPrefix(name, other+"/")
 }
 
 func (s *subtests) intruded() []string { return slices.Sorted(maps.Keys(s.intrusions)) }

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -23,6 +25,7 @@ import (
 type Worker struct {
 	*Settings
 	*trial.Process
+	host  Host
 	stage *stage.Stage
 	flags Flags
 	base  trial.Setting
@@ -68,22 +71,30 @@ type entry struct {
 
 // An attempt is one run of a test.
 type attempt struct {
-	test      Test
-	task      *stage.Actor // the test's own, while that waits for the director
-	cohort    *stage.Cohort
-	setting   *trial.Setting
-	skipped   bool
-	distorted string
-	subtests  subtests
+	test     Test
+	task     *stage.Actor // the test's own, while that waits for the director
+	cohort   *stage.Cohort
+	setting  *trial.Setting
+	skipped  bool
+	failedIn string // the subtest
+	subtests subtests
 }
 
 // defaultTimeout is the go command's.
 const defaultTimeout = 10 * time.Minute
 
+// A Host is the facade, as a worker needs it.
+type Host struct {
+	Ready  func(*Worker) // is called before any task runs
+	Chores func()        // see trial.Process
+	// Tidy is called before a test's repeats, and then after each whose tasks have been unwound, if no task is
+	// about to finish a wait. Nothing that such a repeat has made is likely to be used again.
+	Tidy func(unwound bool)
+}
+
 // Work makes the caller, the main goroutine, the first task of a stage, and returns in its first step.
-// chores is trial.Process.Chores.
-func (s *Settings) Work(ready func(*Worker), chores func()) error {
-	w := &Worker{Settings: s, tests: map[Test]*entry{}, seen: map[string]int{}, started: time.Now()}
+func (s *Settings) Work(host Host) error {
+	w := &Worker{Settings: s, host: host, tests: map[Test]*entry{}, seen: map[string]int{}, started: time.Now()}
 	w.base = trial.Setting{ProcessStart: trial.StartAt(s.Job.Began), Seed: s.Seed, Timeout: defaultTimeout}
 	_, errEngine := engine.Choose()
 	var errPin, errOutput, errEvents error
@@ -100,8 +111,8 @@ func (s *Settings) Work(ready func(*Worker), chores func()) error {
 	first := make(chan *sched.Task)
 	go func() {
 		w.Process = trial.NewProcess(w.base, s.Job.OwnGoroutines, w.noteIntrusion)
-		w.Chores, w.stage = chores, w.Stage()
-		ready(w)
+		w.Chores, w.PollingSteps, w.stage = host.Chores, s.MaxSteps, w.Stage()
+		host.Ready(w)
 		w.stage.Add(func() {
 			first <- sched.Current()
 			select {}
@@ -338,13 +349,26 @@ func (w *Worker) conclude(e *entry, r trial.Result) {
 	w.stage.Wake(e.task)
 }
 
+// distortion returns one that may be why a has ended as it did, and the subtest that it was in.
+func (a *attempt) distortion(v trial.Verdict) (subtest, what string) {
+	for _, name := range slices.Sorted(maps.Keys(a.subtests.distortions)) {
+		if v != trial.Failed || isWithin(name, a.failedIn) || isWithin(a.failedIn, name) {
+			return name, a.subtests.distortions[name]
+		}
+	}
+	return "", ""
+}
+
 func (w *Worker) describe(a *attempt, r trial.Result) outcome {
 	o := outcome{
 		Verdict: r.Verdict, Site: r.Site, Detail: r.Detail, Token: r.Token.String(), Hurried: r.Hurried,
-		Outside: a.subtests.outside(), Distorted: cmp.Or(a.distorted, w.contacted),
+		Outside: a.subtests.outside(),
+	}
+	if _, what := a.distortion(r.Verdict); r.Verdict != trial.Leaked {
+		o.Distorted = cmp.Or(what, w.contacted)
 	}
 	if r.Story != nil {
-		o.Story, o.Steps = r.Story.WithHeading(), r.Story.Lines()
+		o.Story, o.Steps = r.Story.WithHeading(), r.Story.Lines(mostCompared)
 	}
 	if r.Story != nil && w.Trace != "" {
 		var trace bytes.Buffer

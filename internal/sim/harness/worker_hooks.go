@@ -161,7 +161,10 @@ func (w *Worker) End(t Test, skipped bool) (text string, failed bool) {
 
 // Fail says that t, or one of its subtests, has been failed.
 func (w *Worker) Fail(t Test) {
-	if w.running(t) != nil {
+	if a := w.running(t); a != nil {
+		if w.Run().Verdict() < trial.Failed {
+			a.failedIn = w.stage.Current().Test
+		}
 		w.Run().Fail(trial.Site(trial.Callers()))
 	}
 }
@@ -218,8 +221,16 @@ func (w *Worker) Crash(why string) {
 
 // Distort says that the caller has looked at something that is not as it would be under go test. w may be nil.
 func (w *Worker) Distort(what string) {
-	if w.OnStage() && w.current != nil && w.current.distorted == "" && w.stage.Current().ID != 0 {
-		w.current.distorted = what
+	if w.OnStage() && w.current != nil && w.stage.Current().ID != 0 {
+		w.current.subtests.distort(w.stage.Current().Test, what)
+	}
+}
+
+// Collect says that the caller is about to collect garbage. That is as in Go, unless gmp has kept something alive,
+// which it would do in any schedule.
+func (w *Worker) Collect() {
+	if a := w.current; a != nil && w.tests[a.test] != nil && w.pin == nil {
+		w.Distort("it depends on what the garbage collector finds")
 	}
 }
 

@@ -134,6 +134,11 @@ func (s *Stage) NextOffstage() *Actor {
 	return nil
 }
 
+// HasWoken reports whether an offstage actor is about to finish a wait.
+func (s *Stage) HasWoken() bool {
+	return slices.ContainsFunc(s.offstage, func(a *Actor) bool { return a.State == Woken })
+}
+
 // Started returns how many actors there have been.
 func (s *Stage) Started() int { return s.serials }
 

@@ -78,12 +78,12 @@ func (a *Actor) status() (status, top string) {
 	return cmp.Or(wait[0], "semacquire"), wait[1]
 }
 
-// isHidden reports whether a function, by its full name, is one that Go's own dump would not have had.
-func isHidden(function string) bool {
+// isHidden reports whether a function, by its full name and its file, is one that Go's own dump would not have had.
+func isHidden(function, file string) bool {
 	const module = "github.com/gmp/gmp"
-	return strings.Contains(function, "._gmp_") || slices.ContainsFunc(
+	return strings.Contains(function, "._gmp_") || strings.Contains(file, "/internal/translate/facade/") || slices.ContainsFunc(
 		[]string{module + ".", module + "/internal/sched", module + "/internal/wait.", module + "/internal/sim/",
-			module + "/internal/translate/facade.", "runtime.", "iter.Pull", "internal/poll.runtime_"},
+			"runtime.", "iter.Pull", "internal/poll.runtime_"},
 		func(prefix string) bool { return strings.HasPrefix(function, prefix) })
 }
 
@@ -97,7 +97,7 @@ func (a *Actor) entry(status, top, stack string) string {
 	empty := text.Len()
 	lines := slices.DeleteFunc(strings.Split(stack, "\n")[1:], func(line string) bool { return strings.HasPrefix(line, "...") })
 	for i := 0; i+1 < len(lines) && !strings.HasPrefix(lines[i], "created by "); i += 2 {
-		if !isHidden(lines[i]) {
+		if !isHidden(lines[i], lines[i+1]) {
 			fmt.Fprintf(&text, "%s\n%s\n", lines[i], lines[i+1])
 		}
 	}
@@ -119,7 +119,7 @@ func (a *Actor) Creator() runtime.Frame {
 	}
 	for frames, more := runtime.CallersFrames(calls), len(calls) > 0; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); !isHidden(frame.Function) {
+		if frame, more = frames.Next(); !isHidden(frame.Function, frame.File) {
 			return frame
 		}
 	}

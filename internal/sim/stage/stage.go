@@ -292,7 +292,10 @@ func (s *Stage) point(t *sched.Task, op sched.Op, on *sched.Object, target *sche
 // describe records what t, the caller, is about to do.
 func (s *Stage) describe(t *sched.Task, op sched.Op, on *sched.Object, target *sched.Group) {
 	a := s.current
-	a.Op, a.Object, a.earlier, a.Target = op, on, a.Object, target
+	if a.earlier = nil; a.Op == sched.OpCondWait {
+		a.earlier = a.Object
+	}
+	a.Op, a.Object, a.Target = op, on, target
 	if name, named := t.Name(); named {
 		a.Name = name
 	}

@@ -20,6 +20,8 @@ type Process struct {
 	director
 	// Chores is called now and then between steps, and may add actors.
 	Chores func()
+	// PollingSteps is how many a test may take before it is held to its timeout in virtual time.
+	PollingSteps int
 
 	random   *rand.Rand // outside the tests
 	timeIsUp atomic.Bool

@@ -43,9 +43,8 @@ func (g *progress) jump(by int64) {
 
 const (
 	lookRoundEvery = 1 << 14 // steps
-	// A test may wait out any time, since it is virtual, so long as that takes fewer steps than these.
-	stuckSteps   = 50_000
-	pollingSteps = 1_000_000
+	// A test may wait out any time, since it is virtual, so long as that takes fewer steps of other tasks than this.
+	stuckSteps = 50_000
 	// A schedule that takes this many times its limit of steps, but not in a row, is cut short.
 	stepsPerLimit = 10
 )
@@ -70,7 +69,7 @@ func (p *Process) isOver() bool {
 	switch {
 	case g.stuckFor >= int64(timeout) && (g.stuckSteps >= stuckSteps || p.hasNoTimers()) && p.testIsBlocked():
 		p.conclude(Deadlock, "the test has been blocked for %v of virtual time, which is its timeout, while only other tasks have run", timeout)
-	case g.waited >= int64(timeout) && g.steps >= pollingSteps && g.stuckSteps < stuckSteps:
+	case g.waited >= int64(timeout) && g.steps >= p.PollingSteps && g.stuckSteps < stuckSteps:
 		p.conclude(StepLimit, "the test has not returned after %v of virtual time, which is its timeout", timeout)
 	case limit > 0 && g.busySteps >= limit && !p.setting.Patient:
 		p.conclude(StepLimit, "the test has not returned after %d steps: a livelock, or a test that needs a higher limit", limit)

@@ -134,7 +134,7 @@ func isStandard(file string) bool {
 }
 
 func place(frame runtime.Frame) string {
-	if frame.File == "" || trace.IsLibrary(frame.Function) {
+	if frame.File == "" || trace.IsLibraryFrame(frame) {
 		return ""
 	}
 	return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)

@@ -221,9 +221,9 @@ func (st step) String() string {
 	return strings.Join(parts, ", ")
 }
 
-// Lines tells every step up to the failure, for comparing with those of another run.
-func (s *Story) Lines() (lines []string) {
-	for _, st := range s.steps[:cmp.Or(s.failAt, len(s.steps))] {
+// Lines tells the first n steps up to the failure, for comparing with those of another run.
+func (s *Story) Lines(n int) (lines []string) {
+	for _, st := range s.steps[:min(n, cmp.Or(s.failAt, len(s.steps)))] {
 		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("task %d: %v at %s", st.task, st, st.site), " at "))
 	}
 	return lines

@@ -1,6 +1,19 @@
 package facade
 
-import "weak"
+import (
+	"unsafe"
+	"weak"
+)
+
+// Package weak ends the process if it is given an address outside the heap, such as a type's, or one in a mapped file.
+//
+//go:linkname findObject runtime.findObject
+func findObject(p, refBase, refOff uintptr) (base uintptr, span unsafe.Pointer, index uintptr)
+
+func isInHeap(a address) bool {
+	base, _, _ := findObject(uintptr(a), 0, 0)
+	return base != 0
+}
 
 // An identities is a map from addresses that does not keep the program's objects alive for long. A weak
 // pointer is slow to make, so an entry holds its object until there are many, or the program asks for a collection.
@@ -11,8 +24,12 @@ type identities[V any] struct {
 }
 
 type weakEntry[V any] struct {
-	object weak.Pointer[byte]
+	object weak.Pointer[byte] // zero if it is not in the heap
 	value  V
+}
+
+func (e weakEntry[V]) isLive() bool {
+	return e.object == weak.Pointer[byte]{} || e.object.Value() != nil
 }
 
 const mostRecent = 1 << 14
@@ -21,7 +38,7 @@ func (m *identities[V]) get(a address) (v V, ok bool) {
 	if v, ok = m.recent[a]; ok {
 		return v, true
 	}
-	if e, ok := m.older[uintptr(a)]; ok && (a == nil || e.object.Value() != nil) {
+	if e, ok := m.older[uintptr(a)]; ok && e.isLive() {
 		return e.value, true
 	}
 	return v, false
@@ -44,7 +61,11 @@ func (m *identities[V]) loosen() {
 		m.older = map[uintptr]weakEntry[V]{}
 	}
 	for a, v := range m.recent {
-		m.older[uintptr(a)] = weakEntry[V]{weak.Make((*byte)(a)), v}
+		e := weakEntry[V]{value: v}
+		if isInHeap(a) {
+			e.object = weak.Make((*byte)(a))
+		}
+		m.older[uintptr(a)] = e
 	}
 	m.recent = nil
 }
@@ -53,7 +74,7 @@ func (m *identities[V]) loosen() {
 func (m *identities[V]) sweep() {
 	live := map[uintptr]weakEntry[V]{}
 	for a, e := range m.older {
-		if a == 0 || e.object.Value() != nil {
+		if e.isLive() {
 			live[a] = e
 		}
 	}

@@ -85,6 +85,9 @@ func pollOpen(native func(uintptr) (handle, int), fd uintptr) (handle, int) {
 		if errno == 0 && currentStage() != nil {
 			notePipe(int(fd), h)
 		}
+		if errno == 0 && staged && isRegular(int(fd)) {
+			regularFiles.Store(h, true)
+		}
 		return h, errno
 	} else if staged {
 		uncontrolled("opens a socket")
@@ -124,6 +127,7 @@ func pollClose(native func(handle), h handle) {
 	if end := pipeOf(h); end != nil {
 		end.close()
 	}
+	regularFiles.Delete(h)
 	native(h)
 }
 
@@ -152,7 +156,7 @@ func pollReset(native func(handle, int) int, h handle, mode int) int {
 		sched.Enter(side.Op(), end.object)
 		return end.ready()
 	} else if s == nil {
-		usesDescriptor(side.Op())
+		usesDescriptor(h, side.Op())
 		return native(h, mode)
 	}
 	_, err := s.Begin(sched.Enter(side.Op(), nil), side)
@@ -175,9 +179,14 @@ func pollWait(native func(handle, int) int, h handle, mode int) int {
 	return native(h, mode)
 }
 
-// usesDescriptor comes before a read or write whose other end is outside.
-func usesDescriptor(op sched.Op) {
-	if staged && Worker.OnStage() {
+var regularFiles sync.Map // by handle, in a staged process
+
+// usesDescriptor comes before a read or write of anything that Go polls. Its other end is outside.
+func usesDescriptor(h handle, op sched.Op) {
+	if !staged || !Worker.OnStage() {
+		return
+	}
+	if _, isFile := regularFiles.Load(h); !isFile {
 		uncontrolled("uses a socket, or a pipe whose other end is outside")
 		sched.Enter(op, nil)
 	}

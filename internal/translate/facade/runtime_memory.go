@@ -102,7 +102,7 @@ func RuntimeGC() {
 		return
 	}
 	sched.Enter(sched.OpCheckpoint, nil)
-	Worker.Distort("it depends on what the garbage collector finds")
+	Worker.Collect()
 	eachTable(func(t weakTable) { t.loosen() })
 	forgetPools()
 	runtime.GC()

@@ -1,6 +1,7 @@
 package facade
 
 import (
+	"maps"
 	"math/rand/v2"
 	"sync"
 
@@ -58,4 +59,16 @@ func stateOf(a address) *channelState {
 		s.channels.put(a, c)
 	}
 	return c
+}
+
+// tidy is harness.Host.Tidy. What it drops would otherwise have to be held weakly, which is slow.
+func tidy(unwound bool) {
+	s := &stageState
+	s.Lock()
+	defer s.Unlock()
+	if !unwound {
+		s.channels.loosen()
+		return
+	}
+	maps.DeleteFunc(s.channels.recent, func(_ address, c *channelState) bool { return c.first.channel == nil && c.rare == nil })
 }

@@ -42,9 +42,11 @@ func beginTests() {
 	case !testSettings.IsWorker():
 		os.Exit(testSettings.Supervise())
 	default:
-		exitOn(testSettings.Work(func(w *harness.Worker) {
-			Worker, exitHook = w, w.Exit
-			beginStage(w.Stage(), w.Rand)
-		}, startFinalizers))
+		exitOn(testSettings.Work(harness.Host{Ready: setWorker, Chores: startFinalizers, Tidy: tidy}))
 	}
+}
+
+func setWorker(w *harness.Worker) {
+	Worker, exitHook = w, w.Exit
+	beginStage(w.Stage(), w.Rand)
 }
