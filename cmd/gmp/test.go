@@ -37,6 +37,7 @@ func newTestCommand() *cobra.Command {
 	flags.StringVar(&s.Trace, "trace", "", "write the schedule that fails, or is replayed, to `file`, for gmp view")
 	flags.IntVar(&s.MaxSteps, "max-steps", harness.DefaultMaxSteps, "how many steps in a row, with no wait for the clock, make a livelock")
 	flags.BoolVar(&s.AllowLeaks, "allow-leaks", false, "end each schedule when its test returns")
+	flags.BoolVar(&s.RealNetwork, "real-network", false, "give tests the kernel's sockets, and so explore none that uses one")
 	flags.BoolVar(&realTime, "real-time", false, "run each test once, on the real scheduler, and explore nothing")
 	return goCommand(cmd, translate.Test, func(c *translate.Command) (err error) {
 		for _, name := range []string{"schedules", "for", "seed", "replay", "trace", "max-steps"} {

@@ -44,6 +44,8 @@ const (
 	OpShutdown
 	OpEnd
 	OpReport
+	OpConnect
+	OpHangUp
 )
 
 var opNames = [...]string{
@@ -86,9 +88,14 @@ var opNames = [...]string{
 	OpShutdown:      "shut down",
 	OpEnd:           "return",
 	OpReport:        "tell the test",
+	OpConnect:       "bind or connect",
+	OpHangUp:        "socket close",
 }
 
 func (op Op) String() string { return opNames[op] }
+
+// Locks reports whether op takes a mutex.
+func (op Op) Locks() bool { return op == OpLock || op == OpRLock }
 
 // releases reports whether preempting a task just before op would keep others waiting.
 func (op Op) releases() bool { return op == OpUnlock || op == OpRUnlock }

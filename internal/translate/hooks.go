@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/build"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,16 +19,18 @@ type hook struct {
 	kind          hookKind
 	variable      string
 	signature     string // that the function must have if it is replaced, and otherwise that of the variable
+	results       string // that a notice returns, if the function's have no names
 	arguments     string // of a notice, in the names of the function's own
 }
 
 type hookKind uint8
 
 const (
-	blocks   hookKind = iota // the task's processor is handed off before the function runs
-	replaced                 // the facade is given the function, and its arguments
-	notice                   // the facade is told first. If it returns true, it has done the function's work
-	clock                    // the function is one of package time, which the package calls
+	blocks     hookKind = iota // the task's processor is handed off before the function runs
+	replaced                   // the facade is given the function, and its arguments
+	notice                     // the facade is told first. If it returns true, it has done the function's work
+	systemCall                 // the function, of another package, is one on a socket; see hooks_network.go
+	clock                      // the function is one of package time, which the package calls
 )
 
 func replace(pkg, function, signature, variable string, from mode) hook {
@@ -35,7 +38,7 @@ func replace(pkg, function, signature, variable string, from mode) hook {
 }
 
 func tell(pkg, function, variable, signature, arguments string) hook {
-	return hook{pkg, function, explored, notice, variable, signature, arguments}
+	return hook{pkg: pkg, function: function, from: explored, kind: notice, variable: variable, signature: signature, arguments: arguments}
 }
 
 // hookTable has the functions that are assumed of the standard library.
@@ -74,7 +77,6 @@ var hookTable = []hook{
 	{pkg: "log/slog", function: "Now", kind: clock, from: seeded},
 
 	// What a test's worker must know of.
-	tell("internal/poll", "FD.RawControl", "expose", "func(int)", "int(fd.Sysfd)"),
 	tell("internal/poll", "FD.SetBlocking", "expose", "func(int)", "int(fd.Sysfd)"),
 	tell("os", "Exit", "exit", "func(int)", "code"),
 	tell("os", "fileStat.ModTime", "fileTime", "func()", ""),
@@ -86,7 +88,11 @@ func (p *plan) hooksIn(pkg string) []hook {
 	if makesSystemCalls(pkg) && build.Default.GOOS != "linux" {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(hookTable), func(h hook) bool {
+	all := slices.Clone(hookTable)
+	if build.Default.GOOS == "linux" {
+		all = append(all, networkHooks...)
+	}
+	return slices.DeleteFunc(all, func(h hook) bool {
 		return h.pkg != pkg || h.from > p.Mode || h.function == "FD.SetBlocking" && build.Default.GOOS == "windows"
 	})
 }
@@ -130,13 +136,15 @@ func bindHooks(hooks []hook, files []sourceFile) (bound []boundHook, err error) 
 	}
 	for _, h := range hooks {
 		b := boundHook{hook: h}
-		if h.kind != clock && !b.bind(declared[h.function]) {
+		if h.kind != clock && h.kind != systemCall && !b.bind(declared[h.function]) {
 			return nil, fmt.Errorf("this Go has no %s.%s of the kind expected, so %[1]s is left as it is, and gmp does not see all that it does", h.pkg, h.function)
 		}
 		bound = append(bound, b)
 	}
 	return bound, nil
 }
+
+var argumentName = regexp.MustCompile(`(?:^|[(&|]|, )([a-z]\w*)`)
 
 // declaredName is that of a function or, for a method, its receiver's type, a dot and its own.
 func declaredName(fn *ast.FuncDecl) string {
@@ -161,8 +169,9 @@ func (h *boundHook) bind(fn *ast.FuncDecl) (fits bool) {
 				names = append(names, id.Name)
 			}
 		}
-		used, _, _ := strings.Cut(strings.TrimPrefix(h.arguments, "int("), ".")
-		return h.body != nil && (used == "" || slices.Contains(names, used))
+		return h.body != nil && !slices.ContainsFunc(argumentName.FindAllStringSubmatch(h.arguments, -1), func(used []string) bool {
+			return used[1] != "int" && !slices.Contains(names, used[1])
+		})
 	}
 	return h.body != nil || !strings.Contains(h.found(), ".") // a wrapper's file imports nothing
 }

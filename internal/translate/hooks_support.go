@@ -19,7 +19,7 @@ const (
 func (h *boundHook) before() string {
 	variable := supportPrefix + h.variable
 	if h.kind == notice && strings.HasSuffix(h.signature, "bool") {
-		return fmt.Sprintf("if %[1]s != nil && %[1]s(%s) { return }", variable, h.arguments)
+		return fmt.Sprintf("if %[1]s != nil && %[1]s(%s) { return %s }", variable, h.arguments, h.hook.results)
 	} else if h.kind == notice {
 		return fmt.Sprintf("if %[1]s != nil { %[1]s(%s) }", variable, h.arguments)
 	}
@@ -37,6 +37,8 @@ func (r *rewriter) hook(n ast.Node) {
 		switch {
 		case h.body != nil && n == h.body:
 			r.prepend(h.body, text("%s;", h.before()))
+		case h.kind == systemCall:
+			r.hookSystemCall(h.hook, n)
 		case h.body != nil || call == nil:
 		case h.kind == clock && types.ExprString(call.Fun) == "time."+h.function:
 			r.replaceNode(call.Fun, text("%s%s(", supportPrefix, h.function), whole(call.Fun), text(")"))
@@ -61,6 +63,9 @@ func (c *checked) support(name string) []byte {
 	fmt.Fprintf(&s, "//line <gmp>:1\npackage %s\nimport \"unsafe\"\n", name)
 	if slices.ContainsFunc(c.hooks, func(h boundHook) bool { return h.kind == clock }) {
 		s.WriteString("import \"time\"\n")
+	}
+	if slices.ContainsFunc(c.hooks, func(h boundHook) bool { return h.kind == systemCall }) {
+		s.WriteString(systemCallImports)
 	}
 	s.WriteString("var _ unsafe.Pointer\n")
 	declared := map[string]bool{}
@@ -88,11 +93,14 @@ func (c *checked) support(name string) []byte {
 			variable(h.variable, "func("+strings.Join(append([]string{h.signature}, h.params...), ", ")+") "+h.resultList())
 		case notice:
 			variable(h.variable, h.signature)
+		case systemCall:
+			variable("sockets", "any")
+			s.WriteString(h.systemCallWrapper())
 		case clock:
 			variable("now", "func() time.Time")
 			fmt.Fprintf(&s, clockWrappers[h.function], supportPrefix)
 		}
-		if h.body == nil && h.kind != clock {
+		if h.body == nil && (h.kind == blocks || h.kind == replaced) {
 			s.WriteString(h.wrapper())
 		}
 	}

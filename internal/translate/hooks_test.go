@@ -29,7 +29,7 @@ func standardFiles(t *testing.T, path string, edit *strings.Replacer) (files []s
 
 func TestThisGoHasEveryHook(t *testing.T) {
 	packages := map[string]bool{}
-	for _, h := range hookTable {
+	for _, h := range append(networkHooks, hookTable...) {
 		packages[h.pkg] = true
 	}
 	for path := range packages {

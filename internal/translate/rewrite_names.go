@@ -37,14 +37,19 @@ var swaps = map[string][]struct {
 // uncontrolled lists, by package, patterns for the functions and methods that reach
 // outside the process. A run that calls one gives up virtual time.
 var uncontrolled = map[string]string{
+	"os":        "StartProcess Wait",
+	"os/exec":   "CombinedOutput Output Run Start",
+	"os/signal": "NotifyContext",
+}
+
+// uncontrolledInPrograms are those that only a test has in memory.
+var uncontrolledInPrograms = map[string]string{
 	"crypto/tls":        "Dial* Listen",
 	"net":               "Dial* Listen* Lookup*",
 	"net/http":          "ListenAndServe*",
 	"net/http/httptest": "NewServer NewTLSServer NewUnstartedServer",
 	"net/rpc":           "Dial*",
-	"os":                "Pipe StartProcess Wait",
-	"os/exec":           "CombinedOutput Output Run Start",
-	"os/signal":         "NotifyContext",
+	"os":                "Pipe",
 }
 
 // mayDial are those of net/http that do so unless their transport is in memory. The opening
@@ -92,7 +97,8 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 		swap("SkipBubble")
 	case r.Mode != scheduled && isFunc && isPackageLevel(o) && from == "sync/atomic":
 		r.atomicFunc(e, o)
-	case r.Mode != scheduled && isFunc && (!r.standard || r.isNative(from)) && isListed(o, uncontrolled):
+	case r.Mode != scheduled && isFunc && (!r.standard || r.isNative(from)) && isListed(o, uncontrolled),
+		r.Mode == seeded && isFunc && !r.standard && isListed(o, uncontrolledInPrograms):
 		r.wrap(e, "Outside", fmt.Sprintf("%q, ", o.Pkg().Name()+"."+o.Name()))
 		r.mayLeave(e, o)
 	case isFunc && isListed(o, mayDial):

@@ -45,11 +45,14 @@ type Schedule struct {
 	Unsliced bool
 	// Forgetful, if set after Begin, keeps only the latest of the Turns.
 	Forgetful bool
+	// Crowd, if set after Begin, is how many runnable threads make a step a fair one. A strategy looks at them all.
+	Crowd int
 
 	strategy Strategy
 	seed     uint64
 	runnable []*Thread // in order of since
 	current  *Thread
+	renewed  int // how many steps the current turn had taken before its slice began
 	chances  rand.PCG
 }
 
@@ -75,6 +78,17 @@ func (s *Schedule) Ready(t *Thread) {
 	s.runnable = append(s.runnable, t)
 }
 
+// longestTurn bounds what Renew can make of one.
+const longestTurn = 50_000
+
+// Renew starts a new slice with the step that has just been taken, since that shows its thread not to be spinning.
+// A thread that is preempted may hold a spin lock, and thousands of others would then take turns at it.
+func (s *Schedule) Renew() {
+	if steps := s.Turns[len(s.Turns)-1].Steps; steps < longestTurn {
+		s.renewed = steps - 1
+	}
+}
+
 // BeFair has the rest of the schedule be the fair one.
 func (s *Schedule) BeFair() { s.strategy = new(Script) }
 
@@ -83,7 +97,12 @@ func (s *Schedule) Runnable() int { return len(s.runnable) }
 
 // Next picks a thread to take a step. It is not runnable until it is Ready again.
 func (s *Schedule) Next() *Thread {
-	i := s.strategy.pick(s)
+	var i int
+	if _, scripted := s.strategy.(*Script); !scripted && s.Crowd > 0 && len(s.runnable) >= s.Crowd {
+		i = s.fairPick()
+	} else {
+		i = s.strategy.pick(s)
+	}
 	t, last := s.runnable[i], len(s.Turns)-1
 	if t == s.current {
 		s.Turns[last].Steps++
@@ -91,7 +110,7 @@ func (s *Schedule) Next() *Thread {
 		if s.incumbent() >= 0 {
 			s.Turns[last].Preempted = true
 		}
-		if s.Forgetful {
+		if s.renewed = 0; s.Forgetful {
 			s.Turns = s.Turns[:0]
 		}
 		s.Turns = append(s.Turns, Turn{Thread: t.ID, Steps: 1})
@@ -122,7 +141,7 @@ func Preemptions(turns []Turn) (n int) {
 // incumbent returns the index of the thread that took the last step, if it can go
 // on and has no reason to give way, and otherwise -1.
 func (s *Schedule) incumbent() int {
-	if t := s.current; t != nil && !t.Yields && (s.Unsliced || s.Turns[len(s.Turns)-1].Steps%slice != 0) {
+	if t := s.current; t != nil && !t.Yields && (s.Unsliced || (s.Turns[len(s.Turns)-1].Steps-s.renewed)%slice != 0) {
 		for i := len(s.runnable) - 1; i >= 0 && s.runnable[i].since == s.Steps; i-- {
 			if s.runnable[i] == t {
 				return i

@@ -27,7 +27,7 @@ func (s *supervisor) parse(token string) *trial.Token {
 
 // pin runs a token exactly as its replay command would.
 func (s *supervisor) pin(k key, token *trial.Token, narrate bool) replay {
-	j := job{Pin: token.String(), Narrate: narrate && token.Steps() <= mostNarrated}
+	j := job{Pin: token.String(), Tests: map[key]treatment{k: {Kernel: s.verdict(k).Kernel}}, Narrate: narrate && token.Steps() <= mostNarrated}
 	if !token.Setting.AfterEarlier {
 		j.Run = s.runPattern(k)
 	}
@@ -43,7 +43,7 @@ func (s *supervisor) afterEarlier(token *trial.Token) *trial.Token {
 	setting := *token.Setting
 	setting.AfterEarlier = true
 	for k, v := range s.verdicts {
-		if v.Omitted && !token.IsFor(k.subject()) {
+		if (v.Omitted || v.Kernel != nil) && !token.IsFor(k.subject()) {
 			setting.Skip(k.name())
 		}
 	}

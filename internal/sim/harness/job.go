@@ -24,6 +24,7 @@ type job struct {
 	Began         time.Time // when the supervisor did
 	OwnGoroutines bool      // see stage.New
 	Search        bool
+	Kernel        string // why every socket is to be the kernel's, if it is
 	Tests         map[key]treatment
 
 	// Pin is a token. Its test's first run takes that schedule, and is the last.
@@ -40,6 +41,7 @@ type treatment struct {
 	Failed     bool // package testing is to report it so
 	Omitted    bool // it is not to run, since it would not return, or would leave the process unsound
 	Muted      bool // it is to run for what it leaves behind, and go test has the verdict
+	Kernel     []kernelNeed
 }
 
 const (
@@ -64,6 +66,7 @@ type event struct {
 	Reached   bool   `json:",omitempty"` // another test, or TestMain, has woken a task that this one left
 	Disturbed bool   `json:",omitempty"` // repeats have outlasted a task that a plain run would have left
 	Jammed    bool   `json:",omitempty"`
+	Kernel    string `json:",omitempty"` // why code outside the tests needs the real network
 	Stuck     string `json:",omitempty"` // why the worker is giving up
 }
 
@@ -90,8 +93,9 @@ type outcome struct {
 	Clean        bool // see the package's comment
 	Fatal        bool // the test has not returned
 	Hurried      bool
-	Outside      string // how the outside took part, if it did
-	Distorted    string // what the test did that translation distorts, if anything
+	Outside      string      // how the outside took part, if it did
+	Distorted    string      // what the test did that translation distorts, if anything
+	Kernel       *kernelNeed // that may be why it failed
 
 	Story string   // these three only if it was narrated
 	Steps []string // see trial.Story.Lines

@@ -28,6 +28,7 @@ type run struct {
 	disturbed bool
 	jammed    bool
 	stuck     string
+	kernel    string
 }
 
 type testRun struct {
@@ -61,6 +62,8 @@ func (r *run) absorb(e event) {
 		r.test(e.Key).search, r.latest = e.Search, ""
 	case e.Reached:
 		r.test(e.Key).reached = true
+	case e.Kernel != "":
+		r.kernel = e.Kernel
 	case e.Stuck != "":
 		r.stuck = e.Stuck
 	}
@@ -95,13 +98,17 @@ const pollInterval = 50 * time.Millisecond
 // work runs a job in a fresh process. Meanwhile it calls progress, if that is not nil.
 func (s *supervisor) work(j job, progress func(*run)) *run {
 	for {
-		j.Began, j.OwnGoroutines = s.began, s.ownGoroutines
+		j.Began, j.OwnGoroutines, j.Kernel = s.began, s.ownGoroutines, s.kernel
 		r, err := s.startWorker(j, progress)
 		s.check(err)
-		if !r.jammed || s.ownGoroutines {
+		switch {
+		case r.jammed && !s.ownGoroutines:
+			s.ownGoroutines = true
+		case r.kernel != "" && s.kernel == "":
+			s.kernel = r.kernel
+		default:
 			return r
 		}
-		s.ownGoroutines = true
 	}
 }
 

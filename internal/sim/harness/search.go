@@ -21,7 +21,7 @@ type searcher struct {
 	entry   *entry
 	setting trial.Setting
 	budget  *budget
-	within  time.Duration // for one repeat
+	first   time.Duration // how long the first run took
 	shared  map[*sched.Object]bool
 	mark    stage.Mark
 	size    int64 // of the output, before the repeats
@@ -54,7 +54,7 @@ func (w *Worker) search(e *entry, first trial.Result) search {
 	}
 	s := &searcher{
 		Worker: w, entry: e, setting: *e.setting, budget: newBudget(w.For, until, e.subtests.leaves), lastNote: began,
-		within: 10*time.Second + 10*began.Sub(e.began), shared: map[*sched.Object]bool{},
+		first: began.Sub(e.began), shared: map[*sched.Object]bool{},
 	}
 	s.search.Schedules, s.Horizon = 1, 1+first.Steps/(1+len(e.subtests.leaves))
 	s.setting.MaxSteps = max(w.MaxSteps, 4*first.Steps)
@@ -140,7 +140,10 @@ func (s *searcher) run(first trial.Result) {
 		s.giveUpControl(e.subtests.outside())
 		fair = s.try(0)
 	}
-	if fair.Verdict == trial.Leaked {
+	if fair.CutShort {
+		s.cutShort++
+		return
+	} else if fair.Verdict == trial.Leaked {
 		s.search.Schedules = 0
 		s.found(fair)
 		return
@@ -160,6 +163,9 @@ func (s *searcher) run(first trial.Result) {
 			if !s.doubt(subtest, why) {
 				return
 			}
+		case r.Verdict == trial.Uncontrolled:
+			s.fewer = append(s.fewer, "the next could not be finished, since "+r.Detail)
+			return
 		case r.Failed():
 			s.found(r)
 			return
@@ -218,18 +224,27 @@ func (s *searcher) try(n int) trial.Result {
 	}
 }
 
+// within returns how long the next repeat may take. One that waits for the outside cannot be judged so soon.
+func (s *searcher) within() time.Duration {
+	if s.Outside != "" || s.For == 0 {
+		return 10*time.Second + 10*s.first
+	}
+	return time.Second + 2*s.first + s.For*time.Duration(1+len(s.budget.accounts)) - min(s.For, s.budget.spent[testsAccount])
+}
+
 // truncateEvery is how many repeats' output may pile up.
 const truncateEvery = 64
 
 func (s *searcher) repeat(token *trial.Token) trial.Result {
 	s.stage.SetTime(s.setting.TestStart)
-	a, r := s.again(s.entry, trial.Trial{Token: token, Within: s.within, Shared: s.shared})
+	a, r := s.again(s.entry, trial.Trial{Token: token, Within: s.within(), Shared: s.shared})
 	s.latest = a
 	if r.Returned && !r.Failed() && (s.entry.reached || len(a.subtests.intrusions) > 0) { // the program, or the outside, may need them
 		s.kept += a.cohort.Alive
 		s.stage.Keep(a.cohort)
 	} else {
-		if s.stage.Unwind(a.cohort); !s.stage.HasWoken() {
+		s.stage.Unwind(a.cohort)
+		if s.release(a.cohort); !s.stage.HasWoken() {
 			s.host.Tidy(true)
 		}
 	}
@@ -253,6 +268,12 @@ func (s *searcher) found(r trial.Result) {
 	if fair := s.repeat(trial.NthToken(s.entry.subject(), 0, 0, s.setting)); fair.Failed() {
 		return
 	}
+	if steady := *r.Token.Setting; steady.Unsteady {
+		steady.Unsteady = false
+		if again := s.repeat(r.Token.With(steady)); again.Verdict == r.Verdict && again.Site == r.Site {
+			r = again
+		}
+	}
 	end := time.Now().Add(longestShrinking)
 	small := r.Shrink(func(token *trial.Token) (_ trial.Result) {
 		if time.Now().After(end) {
@@ -274,7 +295,7 @@ func (s *searcher) result() search {
 		s.Remarks = append(s.fewer[:mostSubtestRemarks], fmt.Sprint("and likewise ", len(s.fewer)-mostSubtestRemarks, " more"))
 	}
 	if s.cutShort > 0 {
-		s.Remarks = append(s.Remarks, count(s.cutShort, "more schedule")+" took too long to finish")
+		s.Remarks = append(s.Remarks, count(s.cutShort, "more run")+" took too long, and had no verdict")
 	}
 	if s.entry.AllowLeaks {
 		s.Remarks = append(s.Remarks, leaksUnchecked)

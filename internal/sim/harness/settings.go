@@ -9,15 +9,16 @@ import (
 
 // Settings is what gmp test was asked for.
 type Settings struct {
-	Schedules  int           // for each test, or 0 for no limit
-	For        time.Duration // likewise
-	Seed       uint64
-	MaxSteps   int
-	AllowLeaks bool
-	Replay     string
-	Trace      string
-	RealTime   bool           // so nothing is explored
-	Timeout    *time.Duration // from -timeout, if it was given
+	Schedules   int           // for each test, or 0 for no limit
+	For         time.Duration // likewise
+	Seed        uint64
+	MaxSteps    int
+	AllowLeaks  bool
+	RealNetwork bool
+	Replay      string
+	Trace       string
+	RealTime    bool           // so nothing is explored
+	Timeout     *time.Duration // from -timeout, if it was given
 
 	Notes           string   // a file to which a Note is appended, on a line of its own
 	Flags, Patterns []string // to repeat in a replay command

@@ -14,6 +14,7 @@ type supervisor struct {
 	*Settings
 	began         time.Time
 	ownGoroutines bool
+	kernel        string // see job
 	flags         Flags
 	verdicts      map[key]*verdict
 	first         key    // of the tests
@@ -115,6 +116,12 @@ func (s *supervisor) judge(r *run) (stands bool) {
 		case !o.Clean:
 			return false
 		case v.Failed:
+		case o.Kernel != nil && o.Kernel.Everywhere && s.kernel == "":
+			s.kernel = o.Kernel.Why
+			return false
+		case o.Kernel != nil && !o.Kernel.Everywhere:
+			v.Kernel = append(v.Kernel, *o.Kernel)
+			return false
 		case o.Hurried && !v.Patient:
 			v.Patient = true
 			return false

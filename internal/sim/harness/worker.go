@@ -10,12 +10,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/engine"
+	"github.com/gmp/gmp/internal/sim/network"
 	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
@@ -25,11 +27,12 @@ import (
 type Worker struct {
 	*Settings
 	*trial.Process
-	host  Host
-	stage *stage.Stage
-	flags Flags
-	base  trial.Setting
-	pin   *trial.Token
+	Network *network.Network
+	host    Host
+	stage   *stage.Stage
+	flags   Flags
+	base    trial.Setting
+	pin     *trial.Token
 
 	tests   map[Test]*entry // that have been announced, and not concluded
 	seen    map[string]int  // by name
@@ -78,6 +81,11 @@ type attempt struct {
 	skipped  bool
 	failedIn string // the subtest
 	subtests subtests
+	onTheWay string // see network.World.Note
+
+	kernel         []kernelNeed // that are known
+	need           *kernelNeed  // for which it was given up
+	usedDescriptor bool
 }
 
 // defaultTimeout is the go command's.
@@ -112,6 +120,7 @@ func (s *Settings) Work(host Host) error {
 	go func() {
 		w.Process = trial.NewProcess(w.base, s.Job.OwnGoroutines, w.noteIntrusion)
 		w.Chores, w.PollingSteps, w.stage = host.Chores, s.MaxSteps, w.Stage()
+		w.Network = network.New(w.stage, world{w})
 		host.Ready(w)
 		w.stage.Add(func() {
 			first <- sched.Current()
@@ -297,13 +306,14 @@ func (w *Worker) runQuietly(e *entry, token *trial.Token) {
 		w.stage.Keep(a.cohort)
 	} else {
 		w.stage.Freeze(a.cohort)
+		w.release(a.cohort)
 	}
 	w.output.Truncate(size)
 }
 
 // again runs e's test once more, with a T of its own.
 func (w *Worker) again(e *entry, t trial.Trial) (*attempt, trial.Result) {
-	a := &attempt{test: e.test.Again(), cohort: new(stage.Cohort), setting: t.Setting}
+	a := &attempt{test: e.test.Again(), cohort: new(stage.Cohort), setting: t.Setting, kernel: e.kernel}
 	a.subtests.budget = e.subtests.budget
 	t.Cohort, t.Start, w.current = a.cohort, func() { w.stage.Add(a.test.Run) }, a
 	r := w.Execute(t)
@@ -367,6 +377,9 @@ func (w *Worker) describe(a *attempt, r trial.Result) outcome {
 	if _, what := a.distortion(r.Verdict); r.Verdict != trial.Leaked {
 		o.Distorted = cmp.Or(what, w.contacted)
 	}
+	if r.Failed() {
+		o.Detail, o.Kernel = strings.TrimSpace(o.Detail+"\n"+a.onTheWay), w.suspectedNeed(a)
+	}
 	if r.Story != nil {
 		o.Story, o.Steps = r.Story.WithHeading(), r.Story.Lines(mostCompared)
 	}
@@ -394,6 +407,7 @@ func (w *Worker) abandon(e *entry) {
 		})
 	}})
 	w.stage.Freeze(cohort)
+	w.release(e.cohort)
 	delete(w.tests, e.test)
 	w.stage.Add(func() { e.test.Abandon(placeholder) })
 }

@@ -78,7 +78,7 @@ func (w *Worker) Announce(t Test) (topLevel bool) {
 	if w.seen[t.Name()]++; w.seen[t.Name()] > 1 {
 		k = key(fmt.Sprint(k, " ", w.seen[t.Name()]))
 	}
-	w.tests[t] = &entry{key: k, treatment: w.Job.Tests[k], attempt: attempt{test: t}}
+	w.tests[t] = &entry{key: k, treatment: w.Job.Tests[k], attempt: attempt{test: t, kernel: w.Job.Tests[k].Kernel}}
 	w.beginSegment(k)
 	return true
 }

@@ -22,20 +22,22 @@ type Actor struct {
 	lineage
 
 	// These matter only on a lasting stage.
-	Steps   int
-	Loops   uint32          // for the facade to count in
-	Parent  int             // the Serial of the actor that started it, or 0
-	Origin  [8]uintptr      // the calls that did
-	Awaited []*sched.Object // while it is Waiting: see NoteChannel
-	Aside   bool            // see StepAside
-	Hidden  bool            // it is there only for the exploring, so no dump shows it
-	IsTest  bool            // it runs the function of a test, or of a subtest
+	Steps    int
+	Loops    uint32          // for the facade to count in
+	Parent   int             // the Serial of the actor that started it, or 0
+	Origin   [8]uintptr      // the calls that did
+	Awaited  []*sched.Object // while it is Waiting: see NoteChannel
+	Aside    bool            // see StepAside
+	Hidden   bool            // it is there only for the exploring, so no dump shows it
+	OnSocket bool            // it is Waiting for one in memory
+	IsTest   bool            // it runs the function of a test, or of a subtest
 
 	task      *sched.Task
 	slot      int
 	spawning  [8]uintptr // see NoteSpawn
 	goroutine uint64
 	earlier   *sched.Object // of the operation before, since Cond.Wait parks after an Unlock
+	locks     int           // about how many it holds, if it has a Program
 	ops       int           // while it is unwound
 	doomed    bool          // it takes no more steps, but to be unwound
 	leaving   bool          // see Dismiss
@@ -46,9 +48,10 @@ type Actor struct {
 
 // A lineage is what an actor inherits from whoever starts it.
 type lineage struct {
-	Cohort *Cohort
-	Bubble *Bubble
-	Test   string // the name of the subtest, if it is in one
+	Cohort  *Cohort
+	Bubble  *Bubble
+	Program *Program // nil for the test's own
+	Test    string   // the name of the subtest, if it is in one
 }
 
 // An ActorState says what an actor's next step would be.
@@ -92,6 +95,9 @@ func (a *Actor) NoteChannel(channel *sched.Object, madeIn *Bubble) {
 	a.fragile = a.fragile || madeIn != a.Bubble
 }
 
+// NoteSocket says that a, the caller, is about to wait for a socket in memory.
+func (a *Actor) NoteSocket() { a.OnSocket = true }
+
 // EnterTest says that a, the caller, runs the test of this name.
 func (s *Stage) EnterTest(name string) {
 	s.current.IsTest, s.current.Test, s.lineage.Test = true, name, name
@@ -111,6 +117,20 @@ func (s *Stage) Await(op sched.Op, on *sched.Object, deadline int64) {
 	t.Resume()
 	a.awaiting = false
 	t.ClearDeadline()
+}
+
+// OuterNow is Now, even for an actor in a bubble. It is the clock of sockets and pipes.
+func (s *Stage) OuterNow() int64 {
+	if a := s.current; a != nil && a.Bubble != nil {
+		return s.outerNow
+	}
+	return s.Now()
+}
+
+// AwaitOuter is Await with a deadline by OuterNow.
+func (s *Stage) AwaitOuter(op sched.Op, on *sched.Object, deadline int64) {
+	s.useOuterTimers(s.current)
+	s.Await(op, on, deadline)
 }
 
 // Wake ends a's Await, if it is in one.

@@ -61,8 +61,10 @@ func (s *Stage) WaitForBubble() (ok bool) {
 	return true
 }
 
-// Stranded reports whether a was left in a bubble that is over.
-func (a *Actor) Stranded() bool { return a.Bubble != nil && a.Bubble.over }
+// Stranded reports whether a was left in a bubble that is over, or in a program that has been killed.
+func (a *Actor) Stranded() bool {
+	return a.Bubble != nil && a.Bubble.over || a.Program != nil && a.Program.killed
+}
 
 func (a *Actor) blockedDurably() bool {
 	switch a.Op {
@@ -108,7 +110,7 @@ func (s *Stage) settleBubbles() {
 
 func (s *Stage) settleBubble(b *Bubble) {
 	for {
-		s.fireTimers(&b.timers, lineage{b.root.Cohort, b, b.root.Test}, b.now)
+		s.fireTimers(&b.timers, lineage{b.root.Cohort, b, b.root.Program, b.root.Test}, b.now)
 		switch next := s.stepper.NextTimer(&b.timers); {
 		case b.busy > 0:
 			return

@@ -48,6 +48,7 @@ type Stage struct {
 	clearing bool
 
 	clock      atomic.Int64
+	outerNow   int64                     // what that read, while it shows a bubble's time
 	origin     atomic.Pointer[time.Time] // when that read zero
 	watches    []*contextWatch
 	conditions []condition
@@ -116,6 +117,9 @@ func (s *Stage) Arrivals() []*Actor {
 	s.arrived = arrived[:0]
 	return arrived
 }
+
+// HasArrivals reports whether Arrivals would return any.
+func (s *Stage) HasArrivals() bool { return len(s.arrived) > 0 }
 
 const byOutsider = "was started or woken by a goroutine, or a task, that is not part of the run"
 
@@ -206,19 +210,29 @@ func (s *Stage) arrive(a, by *Actor) {
 
 // Step runs a until its next scheduling point, or until it parks or ends. Settle must follow.
 func (s *Stage) Step(a *Actor) {
+	if a.Program != nil {
+		if a.isDead() {
+			a.State = Waiting
+			s.pollConditions()
+			return
+		}
+		a.countLocks()
+	}
 	s.current, s.lineage, a.State, a.GaveUp = a, a.lineage, Waiting, false
-	a.Awaited, a.fragile = a.Awaited[:0], false
+	a.Awaited, a.fragile, a.OnSocket = a.Awaited[:0], false, false
 	a.Steps++
-	now := s.Now()
 	if b := a.Bubble; b != nil {
-		s.clock.Store(b.now)
+		s.outerNow = s.clock.Swap(b.now)
 		s.stepper.UseTimers(&b.timers)
-	} else if c := s.cohort; c != nil && a.Cohort == c {
-		s.stepper.UseTimers(&c.timers)
+	} else {
+		s.useOuterTimers(a)
 	}
 	t, why := s.stepper.Step(a.slot+1, a.task, a.NewTask)
 	if a.Bubble != nil {
-		s.clock.Store(now)
+		s.clock.Store(s.outerNow)
+	}
+	if a.GaveUp {
+		a.locks--
 	}
 	s.stepper.UseTimers(nil)
 	s.current, a.task = nil, t
@@ -235,6 +249,14 @@ func (s *Stage) Step(a *Actor) {
 	}
 	s.pollContexts()
 	s.pollConditions()
+}
+
+func (s *Stage) useOuterTimers(a *Actor) {
+	if c := s.cohort; c != nil && a.Cohort == c {
+		s.stepper.UseTimers(&c.timers)
+	} else {
+		s.stepper.UseTimers(nil)
+	}
 }
 
 func (s *Stage) remove(a *Actor) {
@@ -298,6 +320,8 @@ func (s *Stage) describe(t *sched.Task, op sched.Op, on *sched.Object, target *s
 	a.Op, a.Object, a.Target = op, on, target
 	if name, named := t.Name(); named {
 		a.Name = name
+	} else if a.Program != nil {
+		a.Name = a.Program.Name
 	}
 	if s.Locate {
 		a.Calls = callers()

@@ -129,6 +129,9 @@ const (
 	processSpinning = 200_000
 )
 
+// crowd is explore.Schedule.Crowd.
+const crowd = 256
+
 // A Trial is how to run a schedule of a test.
 type Trial struct {
 	*Token
@@ -156,7 +159,7 @@ func (p *Process) Execute(t Trial) Result {
 	p.begin(t.plan, strategy, how)
 	p.enter(t.Cohort, t.Setting, t.plan.tick)
 	p.schedule.Forgetful = t.plan.method == scripted && len(t.plan.turns) == 0
-	p.drain.shared = t.Shared
+	p.schedule.Crowd, p.drain.shared = crowd, t.Shared
 	if t.Within > 0 {
 		p.giveUpAt = time.Now().Add(t.Within)
 	}
@@ -233,7 +236,9 @@ func (p *Process) play(done func() bool) {
 		switch {
 		case p.schedule.Runnable() > 0:
 			a := p.step()
-			p.progress.note(a)
+			if p.progress.note(a); s.HasArrivals() {
+				p.schedule.Renew()
+			}
 			s.Settle(a, p.afterStep())
 			p.noteCut()
 		case p.returned && p.setting.Leaks != FindLeaks:

@@ -140,6 +140,7 @@ type drain struct {
 	from   progress
 	period int                  // the step at which the present one ends
 	steps  map[*stage.Actor]int // each task's, when it began
+	alive  int                  // at its beginning
 	late   bool                 // the clock has jumped
 
 	shared map[*sched.Object]bool
@@ -149,6 +150,7 @@ type drain struct {
 
 const (
 	firstDrainPeriod = 1000
+	stepsToEnd       = 20        // more, for each task
 	longestDrain     = 1_000_000 // steps
 	// A task that is blocked for less than this is given the benefit of the doubt, and so is
 	// one beside a timer that is due later than longestDrainTime.
@@ -163,10 +165,14 @@ func (p *Process) drained() bool {
 		return true
 	}
 	if !dr.begun {
-		dr.begun, dr.from, dr.period = true, *g, firstDrainPeriod
+		dr.begun, dr.from, dr.period, dr.alive = true, *g, firstDrainPeriod+stepsToEnd*p.cohort.Alive, p.cohort.Alive
 	}
 	steps := g.steps + g.offstage - dr.from.steps - dr.from.offstage
 	if steps < dr.period {
+		return false
+	}
+	if p.cohort.Alive < dr.alive { // they are still ending
+		dr.period, dr.alive = 2*steps, p.cohort.Alive
 		return false
 	}
 	if p.setting.Leaks == EndWhenIdle || p.InRealTime() {
@@ -202,6 +208,10 @@ func (p *Process) drainIdle(due int64) bool {
 	if p.InRealTime() || p.run.failing.Load() {
 		return false
 	}
+	if slices.ContainsFunc(s.Actors(), func(a *stage.Actor) bool { return a.OnSocket && p.isLeft(a) && !a.HasDeadline() }) {
+		dr.left = "left a socket open, so leaks are not checked" // whoever uses it may wake any of them
+		return false
+	}
 	if due != timers.Never && due-s.Now() < int64(longestDrainTime-waited) {
 		if quarter := longestDrainTime / 4; waited < quarter && due-s.Now() >= int64(quarter-waited) {
 			p.beginPeriod() // for slow timers, which take few steps
@@ -227,7 +237,7 @@ func (p *Process) findStuck() int {
 	dr.stuck = map[*stage.Actor]bool{}
 	for _, a := range p.stage.Actors() {
 		still := dr.steps == nil || dr.steps[a] == a.Steps
-		if p.isLeft(a) && a.State == stage.Waiting && still && !a.Aside && !a.HasDeadline() && !dr.isShared(a) {
+		if p.isLeft(a) && a.State == stage.Waiting && still && !a.Aside && !a.OnSocket && !a.HasDeadline() && !dr.isShared(a) {
 			dr.stuck[a] = true
 		}
 	}

@@ -59,6 +59,9 @@ func (r *Run) Fail(site string) { r.conclude(Failed, site, "") }
 // Crash marks the run as one in which the program would have died, unless it has already failed.
 func (r *Run) Crash(detail string) { r.conclude(Panicked, Site(Callers()), detail) }
 
+// GiveUp marks the run as one that a schedule cannot control, unless it has already failed.
+func (r *Run) GiveUp(why string) { r.conclude(Uncontrolled, "", why) }
+
 // Skip marks the run as skipped, unless it has failed.
 func (r *Run) Skip() { r.conclude(Skipped, "", "") }
 
@@ -134,7 +137,7 @@ func isStandard(file string) bool {
 }
 
 func place(frame runtime.Frame) string {
-	if frame.File == "" || trace.IsLibraryFrame(frame) {
+	if frame.File == "" || frame.File == "<gmp>" || trace.IsLibraryFrame(frame) {
 		return ""
 	}
 	return fmt.Sprintf("%s:%d", filepath.Base(frame.File), frame.Line)

@@ -21,6 +21,7 @@ type Setting struct {
 	Patient bool
 
 	// These are for package harness.
+	Unsteady     bool     // the schedule decides when bytes arrive, and in what pieces
 	Warm         bool     // the test has already run once in its process
 	AfterEarlier bool     // so have the tests before it
 	Skipped      []uint32 // tests and subtests, by the hashes of their names
@@ -45,7 +46,7 @@ func (s *Setting) Skip(name string) { s.Skipped = append(slices.Clip(s.Skipped),
 
 const settingFields = 8 // before the skipped tests, whose number is the last
 
-func (s *Setting) flags() []*bool { return []*bool{&s.Patient, &s.Warm, &s.AfterEarlier} }
+func (s *Setting) flags() []*bool { return []*bool{&s.Patient, &s.Warm, &s.AfterEarlier, &s.Unsteady} }
 
 func (s *Setting) numbers() []uint64 {
 	var flags uint64
@@ -100,6 +101,7 @@ func NthToken(subject string, n, horizon int, s Setting) *Token {
 	hash := subjectHash(subject)
 	p := nthPlan(s.Seed, n, horizon)
 	p.seed = explore.Mix(p.seed, uint64(hash)) // or tests would draw the same "unique" numbers
+	s.Unsteady = n%5 > 1                       // which goes with each strategy in turn
 	return &Token{subject: hash, plan: p, Setting: &s}
 }
 

@@ -84,7 +84,7 @@ func (s *Story) site(calls []uintptr) string {
 	copy(key[:], calls)
 	site, known := s.sites[key]
 	if !known {
-		site = Site(calls)
+		site = cmp.Or(ProgramSite(calls), Site(calls))
 		s.sites[key] = site
 	}
 	return site
@@ -167,8 +167,9 @@ var phrases = map[sched.Op]phrase{
 	sched.OpEndJob:        {"finish a job of", "group"},
 	sched.OpWithdraw:      {"withdraw a job from", "group"},
 	sched.OpEnd:           {"leave", "group"},
-	sched.OpRead:          {"read from", "pipe"},
-	sched.OpWrite:         {"write to", "pipe"},
+	sched.OpRead:          {"read from", "socket"},
+	sched.OpHangUp:        {"close", "socket"},
+	sched.OpWrite:         {"write to", "socket"},
 }
 
 func say(op sched.Op, object string) string {

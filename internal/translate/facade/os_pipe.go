@@ -8,6 +8,7 @@ import (
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/timers"
 	"github.com/gmp/gmp/internal/sim/stage"
+	"github.com/gmp/gmp/internal/socket"
 )
 
 // On a stage, a pipe whose two ends are used only through package os is no part of the outside. The kernel keeps
@@ -72,7 +73,7 @@ func (e *pipeEnd) ready() int {
 	switch {
 	case e.closing:
 		return pollClosing
-	case sched.Current().Now() >= e.deadline:
+	case stageState.stage.OuterNow() >= e.deadline:
 		return pollTimedOut
 	}
 	e.peer.wake()
@@ -84,10 +85,17 @@ func (e *pipeEnd) wait(op sched.Op) int {
 	if !e.closing {
 		self := s.Current()
 		e.waiters = append(e.waiters, self)
-		s.Await(op, e.object, e.deadline)
+		s.AwaitOuter(op, e.object, e.deadline)
 		e.waiters = slices.DeleteFunc(e.waiters, func(a *stage.Actor) bool { return a == self })
 	}
 	return e.ready()
+}
+
+func (e *pipeEnd) setDeadline(side socket.Side, when int64) {
+	if e.reads == (side == socket.Reading) {
+		e.deadline = when
+		e.wake()
+	}
 }
 
 func (e *pipeEnd) close() {

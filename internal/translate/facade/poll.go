@@ -9,6 +9,7 @@ import (
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/timers"
+	"github.com/gmp/gmp/internal/sim/network"
 	"github.com/gmp/gmp/internal/socket"
 )
 
@@ -56,6 +57,16 @@ var sockets struct {
 	table atomic.Pointer[[]atomic.Pointer[socket.Socket]]
 }
 
+func isInMemory(fd int) bool { return fd >= network.FirstDescriptor }
+
+// memorySocket returns the descriptor of a socket in memory, or 0.
+func memorySocket(h handle) (fd int) {
+	if staged && h%2 == 1 {
+		return int(h / 2)
+	}
+	return 0
+}
+
 func socketOf(h handle) *socket.Socket {
 	if h%2 == 0 {
 		return nil
@@ -80,7 +91,9 @@ func swapSocket(fd uintptr, old, s *socket.Socket) (swapped bool) {
 }
 
 func pollOpen(native func(uintptr) (handle, int), fd uintptr) (handle, int) {
-	if !isSocket(int(fd)) {
+	if staged && isInMemory(int(fd)) {
+		return 2*fd + 1, 0
+	} else if !isSocket(int(fd)) {
 		h, errno := native(fd)
 		if errno == 0 && currentStage() != nil {
 			notePipe(int(fd), h)
@@ -107,6 +120,10 @@ func pollOpen(native func(uintptr) (handle, int), fd uintptr) (handle, int) {
 }
 
 func pollUnblock(native func(handle), h handle) {
+	if fd := memorySocket(h); fd != 0 {
+		Worker.Network.Unblock(fd)
+		return
+	}
 	if s := socketOf(h); s != nil {
 		s.Close(sched.Current())
 		return
@@ -120,6 +137,9 @@ func pollUnblock(native func(handle), h handle) {
 }
 
 func pollClose(native func(handle), h handle) {
+	if memorySocket(h) != 0 {
+		return
+	}
 	if s := socketOf(h); s != nil {
 		swapSocket(h/2, s, nil)
 		return
@@ -151,6 +171,9 @@ func pollResult(err error) int {
 }
 
 func pollReset(native func(handle, int) int, h handle, mode int) int {
+	if fd := memorySocket(h); fd != 0 {
+		return int(Worker.Network.Prepare(fd, sideOf(mode).Op()))
+	}
 	s, side := socketOf(h), sideOf(mode)
 	if end := pipeOf(h); end != nil {
 		sched.Enter(side.Op(), end.object)
@@ -164,6 +187,9 @@ func pollReset(native func(handle, int) int, h handle, mode int) int {
 }
 
 func pollWait(native func(handle, int) int, h handle, mode int) int {
+	if fd := memorySocket(h); fd != 0 {
+		return int(Worker.Network.Wait(fd, sideOf(mode).Op()))
+	}
 	s, side := socketOf(h), sideOf(mode)
 	if s != nil {
 		return pollResult(s.Wait(sched.Enter(side.Op(), nil), side))
@@ -194,28 +220,29 @@ func usesDescriptor(h handle, op sched.Op) {
 
 // pollSetDeadline is given the time that is left, which is negative if it has passed, or 0 for none.
 func pollSetDeadline(native func(handle, int64, int), h handle, left int64, mode int) {
-	s, end := socketOf(h), pipeOf(h)
-	if s == nil && end == nil {
+	var set func(side socket.Side, when int64)
+	t := sched.Current()
+	now := t.Now()
+	if fd := memorySocket(h); fd != 0 {
+		set, now = func(side socket.Side, when int64) { Worker.Network.SetDeadline(fd, side.Op(), when) }, stageState.stage.OuterNow()
+	} else if end := pipeOf(h); end != nil {
+		set, now = end.setDeadline, stageState.stage.OuterNow()
+	} else if s := socketOf(h); s != nil {
+		set = func(side socket.Side, when int64) { s.SetDeadline(t, side, when) }
+	} else {
 		native(h, left, mode)
 		return
 	}
-	t, when := sched.Current(), int64(timers.Never)
+	when := int64(timers.Never)
 	if left < 0 {
 		when = 0
 	} else if left > 0 {
-		when = timers.After(t.Now(), left)
-	}
-	if end != nil { // which is only for reading, or only for writing
-		if mode == 'r'+'w' || end.reads == (mode == 'r') {
-			end.deadline = when
-			end.wake()
-		}
-		return
+		when = timers.After(now, left)
 	}
 	if mode != 'w' {
-		s.SetDeadline(t, socket.Reading, when)
+		set(socket.Reading, when)
 	}
 	if mode != 'r' {
-		s.SetDeadline(t, socket.Writing, when)
+		set(socket.Writing, when)
 	}
 }

@@ -49,4 +49,5 @@ func beginTests() {
 func setWorker(w *harness.Worker) {
 	Worker, exitHook = w, w.Exit
 	beginStage(w.Stage(), w.Rand)
+	installNetworkHooks()
 }

@@ -141,6 +141,15 @@ func TimeAfter(d time.Duration) <-chan time.Time { return newTimerChan(d, 0).cha
 
 // TimeAfterFunc is time.AfterFunc.
 func TimeAfterFunc(d time.Duration, f func()) *Timer {
+	if staged && Worker.OnStage() && stageState.stage.Current().Program != nil {
+		s := stageState.stage
+		program := s.Current().Program
+		return &Timer{callback: gmp.AfterFunc(d, func() {
+			if s.Join(program) {
+				f()
+			}
+		})}
+	}
 	return &Timer{callback: gmp.AfterFunc(d, func() { f() })}
 }
 

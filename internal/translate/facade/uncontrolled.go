@@ -32,6 +32,9 @@ func uncontrolled(does string) {
 
 // Outside returns f, which is about to be called, and which a schedule cannot control.
 func Outside[F any](name string, f F) F {
+	if name == "os.StartProcess" && Worker.OnStage() {
+		Worker.StartsProcess()
+	}
 	uncontrolled("calls " + name)
 	return f
 }

@@ -1,0 +1,63 @@
+package network
+
+import (
+	"slices"
+	"syscall"
+
+	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/timers"
+)
+
+// As in Linux, a datagram takes more of its receiver's buffer than its own size.
+const (
+	largestDatagram  = 65507
+	datagramBuffer   = 208 << 10
+	datagramOverhead = 768
+)
+
+func (n *Network) sendDatagram(s *socket, data []byte, to address, host *Host) (int, error) {
+	if err := s.takeError(); err != nil {
+		return -1, err
+	} else if !s.isUnix() && len(data) > largestDatagram {
+		return -1, syscall.EMSGSIZE
+	}
+	from := n.source(s, to, host)
+	receiver := n.find(s, host, to)
+	if receiver != nil && receiver.connected && !s.isUnix() && receiver.remote != from {
+		receiver = nil
+	}
+	arrives := n.arrival(s.host, host, false)
+	switch {
+	case arrives == timers.Never:
+	case receiver == nil && s.isUnix():
+		return -1, syscall.ECONNREFUSED
+	case receiver == nil:
+		if s.connected {
+			s.err = syscall.ECONNREFUSED
+			n.wake(s)
+		}
+	case s.isUnix() || receiver.queued < max(receiver.options[option{syscall.SOL_SOCKET, syscall.SO_RCVBUF}], datagramBuffer):
+		if last := len(receiver.inbox) - 1; last >= 0 && host == s.host { // only a link reorders
+			arrives = max(arrives, receiver.inbox[last].arrives)
+		}
+		place := len(receiver.inbox)
+		for place > 0 && receiver.inbox[place-1].arrives > arrives {
+			place--
+		}
+		receiver.inbox = slices.Insert(receiver.inbox, place, packet{data: slices.Clone(data), from: from, arrives: arrives})
+		receiver.queued += len(data) + datagramOverhead
+		n.wakeFor(receiver, sched.OpRead)
+	}
+	return len(data), nil
+}
+
+func (n *Network) receiveDatagram(s *socket, into []byte) (got int, from address, truncated bool, err error) {
+	if err := s.takeError(); err != nil {
+		return -1, from, false, err
+	} else if len(s.inbox) == 0 || s.inbox[0].arrives > n.now() {
+		return -1, from, false, syscall.EAGAIN
+	}
+	p := s.inbox[0]
+	s.inbox[0], s.inbox, s.queued = packet{}, s.inbox[1:], s.queued-len(p.data)-datagramOverhead
+	return copy(into, p.data), p.from, len(p.data) > len(into), nil
+}
