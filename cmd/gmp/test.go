@@ -15,6 +15,9 @@ import (
 // defaultTimeLimit keeps a slow test from taking a thousand times as long, unless asked to.
 const defaultTimeLimit = 2 * time.Second
 
+// defaultPauses is more than most tests sleep for something to happen, and less than most wait before giving up.
+const defaultPauses = 250 * time.Millisecond
+
 func newTestCommand() *cobra.Command {
 	var s harness.Settings
 	var realTime bool
@@ -37,15 +40,17 @@ func newTestCommand() *cobra.Command {
 	flags.StringVar(&s.Trace, "trace", "", "write the schedule that fails, or is replayed, to `file`, for gmp view")
 	flags.IntVar(&s.MaxSteps, "max-steps", harness.DefaultMaxSteps, "how many steps in a row, with no wait for the clock, make a livelock")
 	flags.BoolVar(&s.AllowLeaks, "allow-leaks", false, "end each schedule when its test returns")
+	flags.DurationVar(&s.Pauses, "pauses", 0, "let a schedule hold a goroutine back for at most this long, to find assumptions about timing")
+	flags.Lookup("pauses").NoOptDefVal = defaultPauses.String()
 	flags.BoolVar(&s.RealNetwork, "real-network", false, "give tests the kernel's sockets, and so explore none that uses one")
 	flags.BoolVar(&realTime, "real-time", false, "run each test once, on the real scheduler, and explore nothing")
 	return goCommand(cmd, translate.Test, func(c *translate.Command) (err error) {
-		for _, name := range []string{"schedules", "for", "seed", "replay", "trace", "max-steps"} {
+		for _, name := range []string{"schedules", "for", "seed", "replay", "trace", "max-steps", "pauses"} {
 			if c.RealTime = realTime; realTime && flags.Changed(name) {
 				return fmt.Errorf("--real-time explores no schedule, so it cannot go with --%s", name)
 			}
 		}
-		for name, value := range map[string]int64{"schedules": int64(s.Schedules), "for": int64(s.For), "max-steps": int64(s.MaxSteps)} {
+		for name, value := range map[string]int64{"schedules": int64(s.Schedules), "for": int64(s.For), "max-steps": int64(s.MaxSteps), "pauses": int64(s.Pauses)} {
 			if flags.Changed(name) && value <= 0 {
 				return fmt.Errorf("--%s is %v: want more than zero", name, flags.Lookup(name).Value)
 			}

@@ -17,9 +17,10 @@ import (
 
 // directed is the part of a Runtime that is used only if it has a director.
 type directed struct {
-	stepper *Stepper
-	owner   RuntimeOwner       // nil for the Stepper's own, and a default that nobody has asked for
-	expired atomics.NativeBool // the run that made it is over
+	stepper  *Stepper
+	owner    RuntimeOwner       // nil for the Stepper's own, and a default that nobody has asked for
+	contexts bool               // see director_race.go
+	expired  atomics.NativeBool // the run that made it is over
 }
 
 // A RuntimeOwner is what stands for a directed runtime in package gmp. The director calls it.

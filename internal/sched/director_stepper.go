@@ -112,6 +112,9 @@ func (s *Stepper) Unwind(t *Task) {
 // HasDeadline reports whether t, which is parked, will be woken by the clock.
 func (t *Task) HasDeadline() bool { return t.timer.Pending() }
 
+// UseContexts comes before the first step. See director_race.go.
+func (s *Stepper) UseContexts() { s.m.rt.directed.contexts = true }
+
 // Unwound follows the last step of the tasks that were given to Unwind.
 func (s *Stepper) Unwound() { s.unwinding = false }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/gmp/gmp/internal/observe/trace"
 	"github.com/gmp/gmp/internal/sched/atomics"
 	"github.com/gmp/gmp/internal/sched/engine"
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // Park suspends t, the caller, until exactly one call of Ready, which may come
@@ -20,6 +21,7 @@ func (t *Task) Park(why Op) engine.Switch {
 		return t.guest.wait
 	}
 	t.step(eventPark)
+	t.leaveContext()
 	p := m.p
 	p.mu.Lock()
 	t.waitsOn, t.parkedAt = why, p.now
@@ -40,7 +42,13 @@ func (t *Task) Park(why Op) engine.Switch {
 }
 
 // Resume follows the switch that Park returned.
-func (t *Task) Resume() { t.stack.Arrive() }
+func (t *Task) Resume() {
+	if race.Enabled {
+		t.resumeContext()
+	} else {
+		t.stack.Arrive()
+	}
+}
 
 // switchTo prepares the switch from t straight to e. If there is no e, or its stack
 // must be made or waited for, it switches to the base instead. It releases p.mu.

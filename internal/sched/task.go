@@ -67,6 +67,7 @@ type Task struct {
 	ranAtSlice     int64  // ran, when it last went to the back of the queue
 	preemptedAfter int64  // ran, while it is queued by preemption, and otherwise 0
 	labels         *Group // whose profiler labels the stack carries
+	raceContexts
 	// Cleanup, if set, is closed when the task ends or the guest is released.
 	Cleanup interface{ Close(*Task) }
 }
@@ -82,6 +83,7 @@ func (t *Task) Group() *Group { return t.group }
 // Serve is the body of a stack: it runs one task after another. It returns when the
 // stack is woken with no task, which only a retirement does.
 func (t *Task) Serve() {
+	t.takeContext()
 	t.stack.Arrive()
 	tasks.Set(t)
 	t.noteStops(t.stack.Look())
@@ -132,6 +134,7 @@ func (t *Task) exitStack() {
 			t.stack.Arrive()
 		}
 	}
+	t.dropContext()
 	if t.rt.director != nil { // who counts the goroutines that have its labels and are outside Serve
 		pprof.SetGoroutineLabels(context.Background())
 	}
@@ -179,6 +182,7 @@ func (t *Task) exit() {
 	m.leaveTask(t)
 	m.p.mu.Unlock()
 	m.rt.stacks.live.Add(-1)
+	t.dropContext()
 	t.stack.Exit(&m.base)
 }
 

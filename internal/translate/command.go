@@ -72,7 +72,7 @@ func (c *Command) caution() {
 			c.RealTime = true
 		}
 	}
-	if c.isSet("race") {
+	if c.isSet("race") && (c.verb != Test || c.RealTime) {
 		fmt.Fprintln(c.Stderr, "gmp: the scheduler orders tasks that share a processor, so -race misses races that it would find without gmp")
 	}
 }

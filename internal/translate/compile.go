@@ -2,6 +2,7 @@ package translate
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -33,6 +34,11 @@ func (t *tool) compile() error {
 	defer t.noteProgress()
 	u := unit{path: t.flag("-p"), standard: slices.Contains(t.args, "-std")}
 	given := slices.Clone(t.args)
+	if t.detectsRaces() && u.path == "runtime" {
+		return cmp.Or(t.addFile("support.go", raceSupport), t.run())
+	} else if t.detectsRaces() && isShipped(u.path) && !isPublic(u.path) {
+		return t.compileUninstrumented(u.path)
+	}
 	if isShipped(u.path) || isOwnInternal(u.path) && !t.isOwnCode() { // or it is the program's own copy of gmp, which is not linked
 		return t.run()
 	}
@@ -49,8 +55,7 @@ func (t *tool) compile() error {
 		return t.run()
 	}
 	if !native && u.path == "testing" {
-		name, err := t.write(testingSupportName, testingSupport)
-		if t.args = append(t.args, name); err != nil {
+		if err := t.addFile(testingSupportName, testingSupport); err != nil {
 			return err
 		}
 	}
@@ -140,7 +145,7 @@ func (t *tool) edit(pkg *checked, files []sourceFile, sound bool) (err error) {
 	for i, f := range files {
 		name := pkg.fset.File(f.syntax.FileStart).Name()
 		if isTestMain(name) && sound { // which imports the facade even if the tests are native
-			t.args[f.arg], err = t.write("testmain.go", bytes.Replace(f.text, []byte("import ("), fmt.Appendf(nil, "import (_ %q;", facadePath), 1))
+			t.args[f.arg], err = t.write("testmain.go", bytes.Replace(f.text, []byte("import ("), []byte("import ("+t.firstImports()), 1))
 			refusals = append(refusals, err)
 		}
 		if isGenerated(name) {
@@ -156,10 +161,16 @@ func (t *tool) edit(pkg *checked, files []sourceFile, sound bool) (err error) {
 		refusals = append(refusals, pkg.missingFromTesting())
 	}
 	if support := pkg.support(files[0].syntax.Name.Name); support != nil && sound {
-		name, err := t.write("support.go", support)
-		t.args, refusals = append(t.args, name), append(refusals, err)
+		refusals = append(refusals, t.addFile("support.go", support))
 	}
 	return errors.Join(refusals...)
+}
+
+// addFile has the compiler read one more.
+func (t *tool) addFile(name string, source []byte) error {
+	name, err := t.write(name, source)
+	t.args = append(t.args, name)
+	return err
 }
 
 // explain has the compiler say what is wrong with the original code.

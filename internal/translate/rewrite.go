@@ -103,6 +103,12 @@ func (r *rewriter) visit(n ast.Node) bool {
 	case *ast.CallExpr:
 		r.builtinCall(n)
 		r.plainSubtest(n)
+	case *ast.BlockStmt:
+		r.mapWrites(n.List)
+	case *ast.CaseClause:
+		r.mapWrites(n.Body)
+	case *ast.CommClause:
+		r.mapWrites(n.Body)
 	case *ast.RangeStmt:
 		r.rangeStmt(n)
 	case *ast.AssignStmt:

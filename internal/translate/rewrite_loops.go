@@ -48,32 +48,3 @@ func (r *rewriter) iterate(s *ast.RangeStmt, begin []piece, checkpoint piece, va
 	}
 	r.replace(s.For, s.Body.Lbrace+1, pieces...)
 }
-
-// insertions numbers the keys that are put into maps. Addresses differ from run to run,
-// so ranging over a map sorts pointers by when they were first seen.
-func (r *rewriter) insertions(targets ...ast.Expr) {
-	for _, target := range targets {
-		if index, ok := ast.Unparen(target).(*ast.IndexExpr); ok {
-			r.mapKey(index.X, index.Index)
-		}
-	}
-}
-
-func (r *rewriter) mapLiteral(literal *ast.CompositeLit) {
-	for _, element := range literal.Elts {
-		if pair, ok := element.(*ast.KeyValueExpr); ok {
-			if inner, ok := pair.Key.(*ast.CompositeLit); !ok || inner.Type != nil {
-				r.mapKey(literal, pair.Key)
-			}
-		}
-	}
-}
-
-func (r *rewriter) mapKey(m, key ast.Expr) {
-	if r.Mode == scheduled || len(termsOf[*types.Map](r.info.TypeOf(m))) == 0 {
-		return
-	}
-	if tv := r.info.Types[key]; tv.Type != nil && tv.Value == nil && !r.isUntyped(key) && hasIdentity(tv.Type) {
-		r.wrap(key, "Key", "")
-	}
-}

@@ -27,6 +27,7 @@ var swaps = map[string][]struct {
 	"time":    {{scheduled, "After AfterFunc NewTicker NewTimer Sleep Tick Ticker Timer"}, {seeded, "Now Since Until"}},
 
 	modulePath:          {{scheduled, "Recv Send"}},
+	"internal/race":     {{explored, "Errors"}},
 	"internal/synctest": {{explored, "Run Wait"}},
 	"math/rand":         {{seeded, "Read Seed"}},
 	"os/signal":         {{scheduled, "Notify Stop"}},

@@ -184,6 +184,7 @@ func (c *common) gmpLog(message string) {
 	}
 }
 
+//go:norace
 func (test *gmpTest) Name() string { return test.t.name }
 
 func (test *gmpTest) Again() facade.Test {

@@ -157,8 +157,15 @@ func (t *tool) write(name string, data []byte) (string, error) {
 
 func (t *tool) link() error {
 	os.Remove(t.Progress)
+	own, err := readImports(t.flag("-importcfg"))
+	if err != nil {
+		return err
+	}
 	if _, err := t.supplyRuntime(); err != nil {
 		return err
+	}
+	if own.files[modulePath] != "" {
+		t.args = append([]string{"-X", facadePath + ".importsGmp=yes"}, t.args...)
 	}
 	native := strings.Join(slices.Concat(slices.Sorted(maps.Keys(t.Runtime)), publicPackages), " ")
 	for _, variable := range []string{"groupRules=" + t.Groups, "builtSettings=" + t.Settings, "nativePackages=" + native} {

@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // A Stack is a goroutine that takes part in switching.
@@ -159,6 +160,8 @@ func (s *Stack) TakeOver() { s.self.bind() }
 func (s *Stack) Delegate(leave Switch) Switch {
 	resumed := make(chan bool)
 	go func() {
+		race.Hide() // or the switch would order the director after s
+		defer race.Show()
 		for leave(); s.hop != nil && s.hop != doom; {
 			st := s.hop
 			s.hop = nil

@@ -24,14 +24,15 @@ type PCT struct {
 const maxDrops = 3
 
 func (p *PCT) pick(s *Schedule) int {
-	if s.Steps == 0 {
-		p.bottom, p.top = 0, maxPriority
+	first := p.top == 0
+	if first {
+		p.top = maxPriority
 	}
 	if t := s.current; t != nil && (slices.Contains(p.drops, s.Steps) || t.Yields) {
 		p.bottom--
 		t.priority = p.bottom
 	}
-	if horizon := max(p.Horizon, 1); s.Steps == 0 || p.InParts && s.Steps%horizon == 0 {
+	if horizon := max(p.Horizon, 1); first || p.InParts && s.Steps%horizon == 0 {
 		p.drops = p.drops[:0]
 		for range s.chance(maxDrops + 1) {
 			p.drops = append(p.drops, s.Steps+1+s.chance(horizon))

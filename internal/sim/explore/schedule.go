@@ -97,12 +97,7 @@ func (s *Schedule) Runnable() int { return len(s.runnable) }
 
 // Next picks a thread to take a step. It is not runnable until it is Ready again.
 func (s *Schedule) Next() *Thread {
-	var i int
-	if _, scripted := s.strategy.(*Script); !scripted && s.Crowd > 0 && len(s.runnable) >= s.Crowd {
-		i = s.fairPick()
-	} else {
-		i = s.strategy.pick(s)
-	}
+	i := s.sample(s.strategy)
 	t, last := s.runnable[i], len(s.Turns)-1
 	if t == s.current {
 		s.Turns[last].Steps++
@@ -124,6 +119,16 @@ func (s *Schedule) Next() *Thread {
 	s.Steps++
 	return t
 }
+
+func (s *Schedule) sample(strategy Strategy) int {
+	if _, scripted := strategy.(*Script); !scripted && s.Crowd > 0 && len(s.runnable) >= s.Crowd {
+		return s.fairPick()
+	}
+	return strategy.pick(s)
+}
+
+// Salt, after Begin, gives the strategy other chances, and leaves the threads' choices as they are.
+func (s *Schedule) Salt(salt uint64) { s.chances.Seed(s.seed, salt) }
 
 // Choose returns a number below n, for the thread that is taking a step.
 func (s *Schedule) Choose(n int) int { return s.strategy.choose(s, n) }

@@ -9,6 +9,8 @@ type Script struct {
 	Turns []Turn
 	// Choices, if not nil, takes the place of the seed. Zeros follow it.
 	Choices []int
+	// Then, if not nil, picks in place of fairness.
+	Then Strategy
 
 	turn, taken, chosen int
 }
@@ -21,6 +23,9 @@ func (c *Script) pick(s *Schedule) int {
 			c.taken++
 			return i
 		}
+	}
+	if c.Then != nil {
+		return s.sample(c.Then)
 	}
 	return s.fairPick()
 }

@@ -195,7 +195,7 @@ func (p *prover) isolate(found *search, schedules int, budget time.Duration) (pa
 	setting := *p.fair.Setting
 	setting.MaxSteps = max(p.MaxSteps, 4*p.fair.Steps())
 	for passed = 1; passed < schedules && (budget == 0 || time.Since(start) < budget) && (end.IsZero() || time.Now().Before(end)); passed++ {
-		token := trial.NthToken(p.subject(), passed, found.Horizon, setting)
+		token := found.nth(p.Settings, p.key, passed, setting)
 		if !p.passesAlone() {
 			token = p.afterEarlier(token)
 		}
@@ -206,6 +206,7 @@ func (p *prover) isolate(found *search, schedules int, budget time.Duration) (pa
 		case got.Verdict == trial.Uncontrolled, got.Verdict == trial.Failed && got.Distorted != "":
 			return passed
 		case got.failed():
+			got = p.shrinkPause(got)
 			p.settleSeen(p.key, got, passed+1, token.Strategy())
 			return 0
 		}
@@ -215,6 +216,19 @@ func (p *prover) isolate(found *search, schedules int, budget time.Duration) (pa
 		}
 	}
 	return passed
+}
+
+// shrinkPause is trial.Result.ShrinkPause, with a process for each try.
+func (p *prover) shrinkPause(failure replay) replay {
+	token := p.parse(failure.Token)
+	token.ShortenPause(func(shorter *trial.Token) bool {
+		got := p.pin(p.key, shorter, false)
+		if got.failsLike(failure.outcome) {
+			failure = got
+		}
+		return failure == got
+	})
+	return failure
 }
 
 // unframed drops from a test's output the lines by which go test follows it.

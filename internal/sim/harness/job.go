@@ -95,6 +95,7 @@ type outcome struct {
 	Hurried      bool
 	Outside      string      // how the outside took part, if it did
 	Distorted    string      // what the test did that translation distorts, if anything
+	Held         string      // see trial.Result
 	Kernel       *kernelNeed // that may be why it failed
 
 	Story string   // these three only if it was narrated
@@ -114,6 +115,7 @@ func (o *outcome) failsLike(other *outcome) bool {
 type search struct {
 	Schedules int // that have passed, counting the first run
 	Horizon   int
+	TaskSteps []int  // of the first run, if there are to be pauses
 	Outside   string // why none was controlled, if none was
 	Remarks   []string
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
@@ -131,6 +132,9 @@ func (s *supervisor) startWorker(j job, progress func(*run)) (r *run, err error)
 	settings := *s.Settings
 	settings.Job = &j
 	environment := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, Variable+"=") })
+	if race.Enabled {
+		environment = append(slices.DeleteFunc(environment, func(entry string) bool { return strings.HasPrefix(entry, "GORACE=") }), raceOptions(j.Dir))
+	}
 	exited, err := start(executable, os.Args, "", append(environment, settings.Environment()), output)
 	if err != nil {
 		return nil, err

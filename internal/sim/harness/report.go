@@ -48,6 +48,9 @@ func (s *supervisor) fail(k key, seen replay, n int, strategy, differed string) 
 	} else if n > 1 {
 		summary += " (" + strategy + ")"
 	}
+	if seen.Held != "" {
+		summary += "; a timing assumption"
+	}
 	replays := seen.Outside == "" && differed == "" && seen.Verdict != trial.TimedOut && seen.Verdict != trial.Uncontrolled
 	body := s.explain(k, seen.outcome, replays)
 	if differed != "" {
@@ -70,6 +73,9 @@ func (s *supervisor) explain(k key, o *outcome, replays bool) string {
 	var parts []string
 	if o.failed() {
 		parts = append(parts, strings.TrimSpace(o.Story+"\n"+o.Detail))
+	}
+	if o.failed() && o.Held != "" {
+		parts = append(parts, "This is a timing assumption, which fails only if a goroutine is slow: "+o.Held+".")
 	}
 	if o.Verdict == trial.StepLimit {
 		parts = append(parts, "To allow more steps, use --max-steps.")

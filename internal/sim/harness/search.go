@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
@@ -23,6 +24,7 @@ type searcher struct {
 	budget  *budget
 	first   time.Duration // how long the first run took
 	shared  map[*sched.Object]bool
+	aim     trial.Aim
 	mark    stage.Mark
 	size    int64 // of the output, before the repeats
 
@@ -57,6 +59,7 @@ func (w *Worker) search(e *entry, first trial.Result) search {
 		first: began.Sub(e.began), shared: map[*sched.Object]bool{},
 	}
 	s.search.Schedules, s.Horizon = 1, 1+first.Steps/(1+len(e.subtests.leaves))
+	s.TaskSteps = first.TaskSteps
 	s.setting.MaxSteps = max(w.MaxSteps, 4*first.Steps)
 	if !w.AllowLeaks && !e.AllowLeaks {
 		s.setting.Leaks = trial.FindLeaks
@@ -130,7 +133,7 @@ func (s *searcher) run(first trial.Result) {
 		runtime.KeepAlive(ballast)
 		w.stage.SetTime(ended)
 		w.output.Truncate(s.size)
-		if w.stage.Disturbed {
+		if w.stage.Disturbed || race.Enabled { // repeats order what an earlier test has left before the later ones
 			w.emit(event{Disturbed: true})
 		}
 	}()
@@ -209,7 +212,11 @@ func (s *searcher) hasTime() bool {
 // try runs the nth schedule. If that fails for a reason that may be the worker's doing, it removes the reason.
 func (s *searcher) try(n int) trial.Result {
 	for {
-		r := s.repeat(trial.NthToken(s.entry.subject(), n, s.Horizon, s.setting))
+		token := s.nth(s.Settings, s.entry.key, n, s.setting)
+		if n > 0 && s.Outside == "" {
+			token = s.aim.Steer(token, n)
+		}
+		r := s.repeat(token)
 		switch {
 		case r.Failed() && r.Hurried && r.Verdict != trial.StepLimit:
 			s.setting.Patient = true
@@ -222,6 +229,15 @@ func (s *searcher) try(n int) trial.Result {
 			return r
 		}
 	}
+}
+
+// nth returns the token of a schedule.
+func (found *search) nth(s *Settings, k key, n int, setting trial.Setting) *trial.Token {
+	token := trial.NthToken(k.subject(), n, found.Horizon, setting)
+	if n == 0 || found.Outside != "" {
+		return token
+	}
+	return token.WithPause(s.Pauses, found.TaskSteps)
 }
 
 // within returns how long the next repeat may take. One that waits for the outside cannot be judged so soon.
@@ -237,7 +253,7 @@ const truncateEvery = 64
 
 func (s *searcher) repeat(token *trial.Token) trial.Result {
 	s.stage.SetTime(s.setting.TestStart)
-	a, r := s.again(s.entry, trial.Trial{Token: token, Within: s.within(), Shared: s.shared})
+	a, r := s.again(s.entry, trial.Trial{Token: token, Within: s.within(), Shared: s.shared, Aim: &s.aim})
 	s.latest = a
 	if r.Returned && !r.Failed() && (s.entry.reached || len(a.subtests.intrusions) > 0) { // the program, or the outside, may need them
 		s.kept += a.cohort.Alive
@@ -268,6 +284,7 @@ func (s *searcher) found(r trial.Result) {
 	if fair := s.repeat(trial.NthToken(s.entry.subject(), 0, 0, s.setting)); fair.Failed() {
 		return
 	}
+	r = r.ShrinkPause(s.repeat)
 	if steady := *r.Token.Setting; steady.Unsteady {
 		steady.Unsteady = false
 		if again := s.repeat(r.Token.With(steady)); again.Verdict == r.Verdict && again.Site == r.Site {
@@ -282,6 +299,7 @@ func (s *searcher) found(r trial.Result) {
 		return s.repeat(token)
 	})
 	again := s.repeat(small)
+	again = again.ShrinkPause(s.repeat)
 	if o := s.describe(s.latest, again); o.failsLike(&s.Found[0]) && o.Token != s.Found[0].Token {
 		s.Found = slices.Insert(s.Found, 0, o)
 	}

@@ -15,6 +15,7 @@ type Settings struct {
 	MaxSteps    int
 	AllowLeaks  bool
 	RealNetwork bool
+	Pauses      time.Duration // the longest
 	Replay      string
 	Trace       string
 	RealTime    bool           // so nothing is explored

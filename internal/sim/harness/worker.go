@@ -42,6 +42,8 @@ type Worker struct {
 
 	repeatResumed *stage.Actor // see Resume
 
+	races     races
+	anyFailed bool
 	unclean   bool   // see the package's comment
 	over      bool   // no more tests are to start
 	contacted string // how the outside took part between tests, if it has
@@ -60,14 +62,15 @@ type Worker struct {
 type entry struct {
 	key
 	treatment
-	attempt // the first run
-	token   *trial.Token
-	began   time.Time // in real time
-	paused  bool
-	omitted bool
-	reached bool // see event.Reached
-	failed  bool
-	clean   bool
+	attempt  // the first run
+	token    *trial.Token
+	began    time.Time // in real time
+	paused   bool
+	omitted  bool
+	repeated bool
+	reached  bool // see event.Reached
+	failed   bool
+	clean    bool
 
 	beforePause trial.Result
 }
@@ -101,6 +104,8 @@ type Host struct {
 }
 
 // Work makes the caller, the main goroutine, the first task of a stage, and returns in its first step.
+//
+//gmp:keepcontext
 func (s *Settings) Work(host Host) error {
 	w := &Worker{Settings: s, host: host, tests: map[Test]*entry{}, seen: map[string]int{}, started: time.Now()}
 	w.base = trial.Setting{ProcessStart: trial.StartAt(s.Job.Began), Seed: s.Seed, Timeout: defaultTimeout}
@@ -120,6 +125,7 @@ func (s *Settings) Work(host Host) error {
 	go func() {
 		w.Process = trial.NewProcess(w.base, s.Job.OwnGoroutines, w.noteIntrusion)
 		w.Chores, w.PollingSteps, w.stage = host.Chores, s.MaxSteps, w.Stage()
+		w.stage.CheckRaces = w.checkRaces
 		w.Network = network.New(w.stage, world{w})
 		host.Ready(w)
 		w.stage.Add(func() {
@@ -130,6 +136,7 @@ func (s *Settings) Work(host Host) error {
 		w.direct()
 	}()
 	(<-first).HandOver()
+	w.stage.UseOwnContext()
 	return nil
 }
 
@@ -237,7 +244,7 @@ func (w *Worker) serve(e *entry) {
 	e.task, e.clean, w.current = nil, e.clean && !w.unclean, &e.attempt
 	r := w.Execute(trial.Trial{
 		Token: e.token, Cohort: e.cohort, Narrate: pinned && w.Job.Narrate, Replay: pinned && w.Replay != "",
-		Start: func() { w.stage.Adopt(task) },
+		CountSteps: w.Pauses > 0, Start: func() { w.stage.Adopt(task) },
 	})
 	w.current = nil
 	if e.paused = e.subtests.testPaused && !e.paused; e.paused {
@@ -313,6 +320,8 @@ func (w *Worker) runQuietly(e *entry, token *trial.Token) {
 
 // again runs e's test once more, with a T of its own.
 func (w *Worker) again(e *entry, t trial.Trial) (*attempt, trial.Result) {
+	w.stage.FollowAll()
+	e.repeated = true
 	a := &attempt{test: e.test.Again(), cohort: new(stage.Cohort), setting: t.Setting, kernel: e.kernel}
 	a.subtests.budget = e.subtests.budget
 	t.Cohort, t.Start, w.current = a.cohort, func() { w.stage.Add(a.test.Run) }, a
@@ -341,6 +350,7 @@ func (w *Worker) conclude(e *entry, r trial.Result) {
 	o.Clean, o.Fatal = e.clean, !r.Returned
 	w.emit(event{Key: e.key, Outcome: &o})
 	e.failed = o.failed()
+	w.anyFailed = w.anyFailed || e.failed
 	w.over = w.over || w.isPinned(e.key) || r.Verdict == trial.TimedOut
 	if o.Fatal {
 		w.abandon(e)
@@ -371,7 +381,7 @@ func (a *attempt) distortion(v trial.Verdict) (subtest, what string) {
 
 func (w *Worker) describe(a *attempt, r trial.Result) outcome {
 	o := outcome{
-		Verdict: r.Verdict, Site: r.Site, Detail: r.Detail, Token: r.Token.String(), Hurried: r.Hurried,
+		Verdict: r.Verdict, Site: r.Site, Detail: r.Detail, Token: r.Token.String(), Hurried: r.Hurried, Held: r.Held,
 		Outside: a.subtests.outside(),
 	}
 	if _, what := a.distortion(r.Verdict); r.Verdict != trial.Leaked {
@@ -397,6 +407,7 @@ const cleanUpSteps = 100_000
 // abandon has package testing report a test that will never return, and go on to the next.
 func (w *Worker) abandon(e *entry) {
 	w.unclean = true
+	w.stage.FollowAll()
 	w.stage.Freeze(e.cohort)
 	setting, cohort := w.base, new(stage.Cohort)
 	setting.MaxSteps = cleanUpSteps

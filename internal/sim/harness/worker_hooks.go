@@ -100,6 +100,9 @@ func (w *Worker) Begin(t Test) (s Start) {
 		if e.omitted = e.Omitted; !e.omitted {
 			w.awaitTurn(e)
 		}
+		if e.repeated {
+			w.stage.FollowAll()
+		}
 		if e.omitted {
 			return Start{Omit: true}
 		}
@@ -153,6 +156,9 @@ func (w *Worker) End(t Test, skipped bool) (text string, failed bool) {
 		e.task = w.stage.Current()
 		e.task.Hidden = true
 		w.stage.Await(sched.OpJoin, nil, timers.Never)
+	}
+	if e.repeated {
+		w.stage.FollowAll()
 	}
 	delete(w.tests, t)
 	w.left--

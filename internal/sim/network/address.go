@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"strings"
 	"syscall"
+
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 var loopback4 = netip.AddrFrom4([4]byte{127, 0, 0, 1})
@@ -222,6 +224,7 @@ func fromSockaddr(sa syscall.Sockaddr) address {
 }
 
 func (s *socket) sockaddr(a address) syscall.Sockaddr {
+	defer race.Leave(race.AsTask()) // who will read it
 	switch {
 	case s.isUnix() && a.name == "":
 		return &syscall.SockaddrUnix{Name: "@"}

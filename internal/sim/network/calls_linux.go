@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // The system calls. Each is named as in package syscall or internal/syscall/unix: see translate/hooks_network.go.
@@ -138,7 +139,9 @@ func (n *Network) Control(fd int, f func(uintptr)) error {
 		return err
 	}
 	defer syscall.Close(standIn)
+	was := race.AsTask()
 	f(uintptr(standIn))
+	race.Leave(was)
 	if shared, _ := syscall.GetsockoptInt(standIn, syscall.SOL_SOCKET, reusePort); shared != 0 {
 		n.SetsockoptInt(fd, syscall.SOL_SOCKET, reusePort, 1)
 	}
@@ -147,6 +150,11 @@ func (n *Network) Control(fd int, f func(uintptr)) error {
 
 func (n *Network) Recvmsg(fd int, into, _ []byte, _ int) (got, control, flags int, from syscall.Sockaddr, err error) {
 	s := n.socket(fd)
+	defer func() {
+		if err == nil {
+			n.noteTransfer(race.Acquire[byte], race.WriteAll, into[:got])
+		}
+	}()
 	if s.stream {
 		got, err = n.readStream(s, into)
 		return got, 0, 0, nil, err
@@ -163,6 +171,7 @@ func (n *Network) Recvmsg(fd int, into, _ []byte, _ int) (got, control, flags in
 
 func (n *Network) SendmsgN(fd int, data, control []byte, to syscall.Sockaddr, _ int) (int, error) {
 	s := n.socket(fd)
+	n.noteTransfer(race.Release[byte], race.ReadAll, data)
 	if len(control) > 0 {
 		n.world.NeedsKernel("sends a control message")
 	}
@@ -180,6 +189,15 @@ func (n *Network) SendmsgN(fd int, data, control []byte, to syscall.Sockaddr, _ 
 		return -1, err
 	}
 	return n.sendDatagram(s, data, destination, host)
+}
+
+// noteTransfer tells the race detector what package syscall would: that any read follows every earlier write.
+func (n *Network) noteTransfer(order func(*byte), access func([]byte), data []byte) {
+	if race.Enabled {
+		defer race.Leave(race.AsTask())
+		access(data)
+		order(&n.transfers)
+	}
 }
 
 // The rest are those two, in other shapes.
@@ -226,10 +244,12 @@ func (n *Network) RecvfromInet6(fd int, into []byte, _ int, from *syscall.Sockad
 func (n *Network) Write(fd int, data []byte) (int, error) { return n.SendmsgN(fd, data, nil, nil, 0) }
 
 func (n *Network) Writev(fd int, pieces []syscall.Iovec) (uintptr, error) {
+	was := race.AsTask()
 	var data []byte
 	for _, piece := range pieces {
 		data = append(data, unsafe.Slice(piece.Base, piece.Len)...)
 	}
+	race.Leave(was)
 	sent, err := n.Write(fd, data)
 	return uintptr(max(sent, 0)), err
 }

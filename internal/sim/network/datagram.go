@@ -44,7 +44,7 @@ func (n *Network) sendDatagram(s *socket, data []byte, to address, host *Host) (
 		for place > 0 && receiver.inbox[place-1].arrives > arrives {
 			place--
 		}
-		receiver.inbox = slices.Insert(receiver.inbox, place, packet{data: slices.Clone(data), from: from, arrives: arrives})
+		receiver.inbox = slices.Insert(receiver.inbox, place, packet{data: cloned(data), from: from, arrives: arrives})
 		receiver.queued += len(data) + datagramOverhead
 		n.wakeFor(receiver, sched.OpRead)
 	}

@@ -28,14 +28,15 @@ type World interface {
 
 // A Network is those of one process.
 type Network struct {
-	stage   *stage.Stage
-	world   World
-	sockets map[int]*socket // by descriptor
-	made    int
-	bound   map[port][]*socket
-	local   *Host // where the test's own tasks are
-	cluster *Cluster
-	outside map[port]bool // whether the kernel has something there; false for any that we have had
+	stage     *stage.Stage
+	world     World
+	sockets   map[int]*socket // by descriptor
+	made      int
+	transfers byte // see noteTransfer
+	bound     map[port][]*socket
+	local     *Host // where the test's own tasks are
+	cluster   *Cluster
+	outside   map[port]bool // whether the kernel has something there; false for any that we have had
 }
 
 var process *Network
@@ -115,6 +116,13 @@ func (n *Network) open(s *socket) (fd int) {
 }
 
 func (n *Network) now() int64 { return n.stage.OuterNow() }
+
+// cloned is slices.Clone, whose one copy in a program may be one that the race detector watches.
+func cloned(data []byte) []byte {
+	clone := make([]byte, len(data))
+	copy(clone[:], data)
+	return clone
+}
 
 func (s *socket) isUnix() bool { return s.family == syscall.AF_UNIX }
 

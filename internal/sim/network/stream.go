@@ -154,7 +154,7 @@ func (n *Network) writeStream(s *socket, data []byte) (int, error) {
 	case to.room() <= 0:
 		return -1, syscall.EAGAIN
 	}
-	data = slices.Clone(data[:min(len(data), s.peer.room())])
+	data = cloned(data[:min(len(data), s.peer.room())])
 	rest, notBefore := data, int64(0)
 	for n.world.Unsteady() && len(rest) > 1 && n.choose(8) == 0 {
 		size := 1 + n.choose(len(rest)-1)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sched/atomics"
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // A Host supplies what depends on how a program waits and starts tasks. Its methods have
@@ -41,7 +42,7 @@ type Context struct {
 	timed    bool
 	done     chan struct{}
 
-	mu        atomics.SpinLock // guards the rest until err is set; then they are the canceller's
+	mu        lock // guards the rest until err is set; then they are the canceller's
 	err       atomic.Pointer[error]
 	followers list.List // of Follower, in a repeatable order
 	releases  []func() bool
@@ -138,4 +139,17 @@ func (c *Context) Value(key any) any {
 		return c
 	}
 	return c.values.Value(key)
+}
+
+// A lock has the edges that the mutex of one of Go's contexts gives the race detector, even with no instrumentation.
+type lock struct{ spin atomics.SpinLock }
+
+func (l *lock) Lock() {
+	l.spin.Lock()
+	race.Acquire(l)
+}
+
+func (l *lock) Unlock() {
+	race.Release(l)
+	l.spin.Unlock()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // An Actor is a task on a stage.
@@ -33,6 +34,7 @@ type Actor struct {
 	IsTest   bool            // it runs the function of a test, or of a subtest
 
 	task      *sched.Task
+	context   race.Context
 	slot      int
 	spawning  [8]uintptr // see NoteSpawn
 	goroutine uint64

@@ -17,6 +17,7 @@ type Bubble struct {
 	main          *Actor
 	waiter        *Actor // in WaitForBubble
 	over          bool
+	edge          byte // see follow
 }
 
 // These are why a bubble can end with actors left.
@@ -38,6 +39,7 @@ func (s *Stage) RunBubble(f func()) (deadlock string) {
 	s.lineage.Bubble = nil
 	s.bubbles = append(s.bubbles, b)
 	s.Await(sched.OpJoin, nil, timers.Never)
+	s.follow(b)
 	switch {
 	case b.members == 0:
 		return ""
@@ -58,6 +60,7 @@ func (s *Stage) WaitForBubble() (ok bool) {
 	b.waiter = s.current
 	s.Await(sched.OpJoin, nil, timers.Never)
 	b.waiter = nil
+	s.follow(b)
 	return true
 }
 

@@ -166,6 +166,8 @@ func (s *Stage) Admit(d time.Duration) {
 
 // StepAside lets the others go on while the calling actor blocks in Go's own way. Until
 // it calls rejoin, it is an ordinary goroutine. The stage must be lasting.
+//
+//gmp:keepcontext
 func (s *Stage) StepAside(op sched.Op) (rejoin func()) {
 	a, t := s.current, sched.Current()
 	s.describe(t, op, nil, nil)

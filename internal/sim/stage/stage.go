@@ -31,6 +31,10 @@ type Stage struct {
 	OnIntrusion func(a *Actor, what string)
 	// Locate says whether to record Actor.Calls, which is slow.
 	Locate bool
+	// Ordered has the race detector see each step as following the one before.
+	Ordered bool
+	// CheckRaces is called after each step, if there is a detector.
+	CheckRaces func(*Actor)
 	// Disturbed is set when an actor that is older than the latest Mark ends.
 	Disturbed bool
 
@@ -55,11 +59,12 @@ type Stage struct {
 	chores     []chore
 	bubbles    []*Bubble
 
-	awaited   []uintptr // see AwaitedOutside
-	label     string
-	intrusion atomic.Pointer[Intrusion]
-	inbox     inbox
-	jammed    chan struct{}
+	everything byte      // see FollowAll
+	awaited    []uintptr // see AwaitedOutside
+	label      string
+	intrusion  atomic.Pointer[Intrusion]
+	inbox      inbox
+	jammed     chan struct{}
 }
 
 // hooks is a Stage as the scheduler sees it.
@@ -118,6 +123,9 @@ func (s *Stage) Arrivals() []*Actor {
 	return arrived
 }
 
+// Unwinding reports whether the steps are those of actors that are being ended.
+func (s *Stage) Unwinding() bool { return s.clearing }
+
 // HasArrivals reports whether Arrivals would return any.
 func (s *Stage) HasArrivals() bool { return len(s.arrived) > 0 }
 
@@ -154,6 +162,9 @@ func (s *Stage) spawn(n sched.NewTask, by *Actor) *Actor {
 	if by != nil && s.Lasting() {
 		a.Parent = by.Serial
 		a.Origin = by.spawning
+	}
+	if s.hasContexts() {
+		s.startContext(a)
 	}
 	a.Cohort.add(1)
 	a.Bubble.add(1)
@@ -227,7 +238,7 @@ func (s *Stage) Step(a *Actor) {
 	} else {
 		s.useOuterTimers(a)
 	}
-	t, why := s.stepper.Step(a.slot+1, a.task, a.NewTask)
+	t, why := s.takeStep(a)
 	if a.Bubble != nil {
 		s.clock.Store(s.outerNow)
 	}
@@ -251,6 +262,14 @@ func (s *Stage) Step(a *Actor) {
 	s.pollConditions()
 }
 
+func (s *Stage) takeStep(a *Actor) (parked *sched.Task, why sched.Op) {
+	if s.hasContexts() {
+		s.beforeStep(a)
+		defer s.afterStep(a)
+	}
+	return s.stepper.Step(a.slot+1, a.task, a.NewTask)
+}
+
 func (s *Stage) useOuterTimers(a *Actor) {
 	if c := s.cohort; c != nil && a.Cohort == c {
 		s.stepper.UseTimers(&c.timers)
@@ -264,6 +283,9 @@ func (s *Stage) remove(a *Actor) {
 	if s.Lasting() {
 		a.Object, a.earlier, a.Awaited = nil, nil, nil // which may be part of the program's garbage
 		s.free = append(s.free, a.slot)
+	}
+	if s.hasContexts() {
+		s.endContext(a)
 	}
 	if a.Serial <= s.marked {
 		s.Disturbed = true

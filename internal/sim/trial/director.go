@@ -32,6 +32,9 @@ type director struct {
 	panicked    bool
 	story       *Story // if one is being written
 
+	taskSteps   []int                   // by actor
+	aim         *Aim                    // that is watching, if one is
+	withhold    func(*stage.Actor) bool // may keep one from being runnable, if it is not nil
 	sharedState sharedState
 	cut         *outcome // the fingerprint and the turns, once the run has failed
 	checkAt     int      // the step at which to take those instead, if not zero
@@ -208,7 +211,7 @@ func (d *director) collectArrivals() {
 		}
 		if a.ID > d.joined {
 			*d.threads[a.ID-1] = explore.Thread{ID: a.ID}
-			d.joined++
+			d.joined, d.taskSteps = d.joined+1, append(d.taskSteps[:d.joined], 0)
 			d.alive++
 		}
 		if !isLock(a.Op) {
@@ -222,6 +225,12 @@ func (d *director) collectArrivals() {
 }
 
 func (d *director) ready(a *stage.Actor) {
+	if d.withhold == nil || !d.withhold(a) {
+		d.makeRunnable(a)
+	}
+}
+
+func (d *director) makeRunnable(a *stage.Actor) {
 	t := d.threads[a.ID-1]
 	t.Object, t.Yields = uint64(uintptr(unsafe.Pointer(a.Object))), a.Op == sched.OpYield // a keeps the address in use
 	if a.Object != nil && !d.stage.Lasting() {
@@ -243,6 +252,10 @@ func (d *director) step() *stage.Actor {
 		before = *a
 	}
 	id := a.ID
+	if d.aim != nil {
+		d.aim.note(a, d.taskSteps[id-1], d.fingerprint.steps-1)
+	}
+	d.taskSteps[id-1]++
 	s.Step(a)
 	a = s.Actors()[id-1] // another, if it has been dismissed
 	if d.story != nil {

@@ -10,10 +10,11 @@ import (
 type plan struct {
 	method  method
 	seed    uint64
-	tick    int64 // see pace
-	horizon int   // for PCT
-	turns   []explore.Turn
-	choices []int // nil if they come from the seed
+	tick    int64          // see pace
+	horizon int            // for PCT
+	turns   []explore.Turn // that come first, whatever the method
+	salt    uint64         // for the strategy's own chances; only a Process has one
+	choices []int          // nil if they come from the seed
 }
 
 type method uint8
@@ -39,21 +40,27 @@ func nthPlan(seed uint64, n, horizon int) plan {
 	return p
 }
 
-func (p plan) strategy() explore.Strategy {
+func (p plan) strategy() explore.Strategy { return p.strategyInParts(false) }
+
+// strategyInParts is for explore.PCT.InParts.
+func (p plan) strategyInParts(inParts bool) (sampling explore.Strategy) {
 	switch p.method {
 	case randomWalk:
-		return explore.RandomWalk{}
+		sampling = explore.RandomWalk{}
 	case pct:
-		return &explore.PCT{Horizon: p.horizon}
+		sampling = &explore.PCT{Horizon: p.horizon, InParts: inParts}
 	case pos:
-		return explore.POS{}
+		sampling = explore.POS{}
 	}
-	return &explore.Script{Turns: p.turns, Choices: p.choices}
+	if sampling != nil && len(p.turns) == 0 {
+		return sampling
+	}
+	return &explore.Script{Turns: p.turns, Choices: p.choices, Then: sampling}
 }
 
 // scriptedAs returns the plan that takes the given turns, and is otherwise p.
 func (p plan) scriptedAs(turns []explore.Turn) plan {
-	p.method, p.turns, p.horizon = scripted, turns, 0
+	p.method, p.turns, p.horizon, p.salt = scripted, turns, 0, 0
 	return p
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -38,6 +39,7 @@ type Process struct {
 	hurriedBy int64
 	progress  progress
 	drain     drain
+	held      held
 }
 
 // A Result is what came of one schedule of a Process.
@@ -47,6 +49,8 @@ type Result struct {
 	Token        *Token // that was run, with the steps that it took
 	Story        *Story // if it was narrated
 	Steps, Tasks int
+	TaskSteps    []int
+	Held         string // what its pause did, if it had one
 
 	Returned bool   // the test has, as opposed to being stuck or having paused
 	CutShort bool   // it was given up, with no verdict
@@ -117,6 +121,9 @@ func (p *Process) Return() {
 // Returned reports whether Return has been called in the present schedule.
 func (p *Process) Returned() bool { return p.returned }
 
+// Jumps returns how often the clock has, in the present schedule.
+func (p *Process) Jumps() int { return p.progress.jumps }
+
 // TimeIsUp ends the present schedule, and any later one, as a failure. Anyone may call it.
 func (p *Process) TimeIsUp() { p.timeIsUp.Store(true) }
 
@@ -129,16 +136,21 @@ const (
 	processSpinning = 200_000
 )
 
+// mostPausedTasks is how many of the first may be chosen for a pause.
+const mostPausedTasks = 1000
+
 // crowd is explore.Schedule.Crowd.
 const crowd = 256
 
 // A Trial is how to run a schedule of a test.
 type Trial struct {
 	*Token
-	Cohort  *stage.Cohort
-	Narrate bool
-	Replay  bool          // it is known how many steps lead to the failure
-	Within  time.Duration // of real time, after which it is cut short, if not zero
+	Cohort     *stage.Cohort
+	Aim        *Aim // to learn from it, if not nil
+	Narrate    bool
+	CountSteps bool          // for Result.TaskSteps
+	Replay     bool          // it is known how many steps lead to the failure
+	Within     time.Duration // of real time, after which it is cut short, if not zero
 	// Shared is the objects that some task of an earlier run waits on. They are older than this
 	// run, so whatever waits on one could yet be woken.
 	Shared map[*sched.Object]bool
@@ -152,11 +164,11 @@ func (p *Process) Execute(t Trial) Result {
 	if t.Replay {
 		how.checkAt = t.fingerprint.steps
 	}
-	strategy := t.plan.strategy()
-	if pct, ok := strategy.(*explore.PCT); ok {
-		pct.InParts = true
+	p.begin(t.plan, t.plan.strategyInParts(true), how)
+	p.schedule.Salt(t.plan.salt)
+	if p.aim = nil; t.Aim.watches() {
+		p.aim = t.Aim
 	}
-	p.begin(t.plan, strategy, how)
 	p.enter(t.Cohort, t.Setting, t.plan.tick)
 	p.schedule.Forgetful = t.plan.method == scripted && len(t.plan.turns) == 0
 	p.schedule.Crowd, p.drain.shared = crowd, t.Shared
@@ -165,6 +177,10 @@ func (p *Process) Execute(t Trial) Result {
 	}
 	t.Start()
 	p.play(func() bool { return false })
+	if p.aim != nil {
+		p.aim.learn(t.Token, p.schedule.Turns)
+		p.aim = nil
+	}
 	out := p.end()
 	if p.drain.late && out.verdict != Leaked { // go test would most likely have ended by then
 		out.verdict, out.site, out.detail = Passed, "", ""
@@ -174,6 +190,9 @@ func (p *Process) Execute(t Trial) Result {
 	r := Result{
 		Verdict: out.refined(), Site: out.site, Detail: out.detail, Token: &token, Story: out.story, Steps: out.steps, Tasks: p.joined,
 		Returned: p.returned, CutShort: p.cutShort, Hurried: out.hurried, Left: p.drain.left, outcome: out, atReturn: p.atReturn,
+	}
+	if r.Held = p.held.told; t.CountSteps {
+		r.TaskSteps = slices.Clone(p.taskSteps[:min(p.joined, mostPausedTasks)])
 	}
 	p.stage.End()
 	return r
@@ -204,7 +223,10 @@ func (p *Process) Interlude(s Setting, due func() bool) Result {
 func (p *Process) enter(c *stage.Cohort, s *Setting, tick int64) {
 	p.cohort, p.setting, p.giveUpAt, p.realTime = c, s, time.Time{}, realTime{}
 	p.returned, p.cutShort, p.spent, p.hurriedBy = false, false, 0, 0
-	p.progress, p.drain = progress{}, drain{}
+	p.progress, p.drain, p.held, p.withhold = progress{}, drain{}, held{}, nil
+	if s.Pause.For > 0 && c != nil {
+		p.withhold = p.holds
+	}
 	p.pace = pace{tick: tick, lateTick: processTick, maxDrift: processDrift, spinning: processSpinning, spinningAfter: math.MaxInt}
 	p.stage.Begin(c)
 }
@@ -230,6 +252,7 @@ func (p *Process) play(done func() bool) {
 		if burst = offstageBurst; busy {
 			burst = 1
 		}
+		p.release()
 		if p.collectArrivals(); p.panicked || done() || p.isOver() {
 			return
 		}
@@ -241,7 +264,7 @@ func (p *Process) play(done func() bool) {
 			}
 			s.Settle(a, p.afterStep())
 			p.noteCut()
-		case p.returned && p.setting.Leaks != FindLeaks:
+		case p.returned && p.setting.Leaks != FindLeaks && p.held.actor == nil:
 			return
 		case busy:
 			p.progress.note(nil)
@@ -280,8 +303,8 @@ func (p *Process) afterStep() int64 {
 		return max(s.Now(), p.realTime.reading())
 	}
 	mayHurry := pace.quiet >= pace.spinning && !p.setting.Patient && !p.returned && p.cohort != nil && p.hurriedBy < int64(p.setting.Timeout)
-	if mayHurry && (pace.polling || s.NextOwnTimer() != timers.Never) {
-		then := pace.after(0, now, s.NextTimer())
+	if mayHurry && (pace.polling || p.held.actor != nil || s.NextOwnTimer() != timers.Never) {
+		then := pace.after(0, now, p.nextTimer())
 		p.hurriedBy, pace.hurried = p.hurriedBy+then-now, true
 		return then
 	}
@@ -322,9 +345,9 @@ const longestNap = 20 * time.Millisecond
 // idle is for when no task can run. It moves the clock, and reports whether the schedule goes on.
 func (p *Process) idle() bool {
 	s := p.stage
-	due := s.NextTimer()
+	due := p.nextTimer()
 	switch {
-	case p.returned:
+	case p.returned && p.held.actor == nil:
 		return p.drainIdle(due)
 	case p.InRealTime():
 		s.Admit(min(time.Duration(due-p.realTime.reading()), longestNap))

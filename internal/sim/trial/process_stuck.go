@@ -17,6 +17,7 @@ import (
 type progress struct {
 	steps, offstage int
 	waited          int64
+	jumps           int
 	busySteps       int // since the last jump
 	lookedAt        int // steps and offstage, at the last lookRound
 
@@ -38,6 +39,7 @@ func (g *progress) note(a *stage.Actor) {
 }
 
 func (g *progress) jump(by int64) {
+	g.jumps++
 	g.waited, g.stuckFor, g.busySteps = timers.After(g.waited, by), timers.After(g.stuckFor, by), 0
 }
 
@@ -161,6 +163,9 @@ const (
 // drained is isOver, once the test has returned.
 func (p *Process) drained() bool {
 	dr, g := &p.drain, &p.progress
+	if p.held.actor != nil && p.setting.Leaks != EndAtOnce {
+		return false
+	}
 	if p.setting.Leaks == EndAtOnce || p.cohort.Alive == 0 && p.schedule.Runnable() == 0 || dr.late && p.run.failing.Load() {
 		return true
 	}

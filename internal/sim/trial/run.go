@@ -59,6 +59,9 @@ func (r *Run) Fail(site string) { r.conclude(Failed, site, "") }
 // Crash marks the run as one in which the program would have died, unless it has already failed.
 func (r *Run) Crash(detail string) { r.conclude(Panicked, Site(Callers()), detail) }
 
+// Race marks the run as one in which the detector has found one, unless it has already failed.
+func (r *Run) Race(site, report string) { r.conclude(Raced, site, report) }
+
 // GiveUp marks the run as one that a schedule cannot control, unless it has already failed.
 func (r *Run) GiveUp(why string) { r.conclude(Uncontrolled, "", why) }
 

@@ -20,6 +20,8 @@ type Setting struct {
 	// Patient keeps the clock from hurrying for tasks that seem to be spinning.
 	Patient bool
 
+	Pause Pause
+
 	// These are for package harness.
 	Unsteady     bool     // the schedule decides when bytes arrive, and in what pieces
 	Warm         bool     // the test has already run once in its process
@@ -44,7 +46,7 @@ func (s *Setting) Skips(name string) bool {
 // Skip leaves out a test. Copies of s are not affected.
 func (s *Setting) Skip(name string) { s.Skipped = append(slices.Clip(s.Skipped), subjectHash(name)) }
 
-const settingFields = 8 // before the skipped tests, whose number is the last
+const settingFields = 11 // before the skipped tests, whose number is the last
 
 func (s *Setting) flags() []*bool { return []*bool{&s.Patient, &s.Warm, &s.AfterEarlier, &s.Unsteady} }
 
@@ -57,7 +59,8 @@ func (s *Setting) numbers() []uint64 {
 	}
 	numbers := []uint64{
 		uint64(s.ProcessStart.Unix()), uint64(s.TestStart.UnixNano() - s.ProcessStart.UnixNano()), s.Seed, uint64(s.MaxSteps),
-		uint64(s.Timeout / time.Second), uint64(s.Leaks), flags, uint64(len(s.Skipped)),
+		uint64(s.Timeout / time.Second), uint64(s.Leaks), flags,
+		uint64(s.Pause.Task), uint64(s.Pause.Step), uint64(s.Pause.For), uint64(len(s.Skipped)),
 	}
 	for _, hash := range s.Skipped {
 		numbers = append(numbers, uint64(hash))
@@ -74,6 +77,7 @@ func parseSetting(n []uint64) (s *Setting, rest []uint64) {
 	s = &Setting{
 		ProcessStart: began, TestStart: began.Add(time.Duration(n[1])),
 		Seed: n[2], MaxSteps: int(n[3]), Timeout: time.Duration(n[4]) * time.Second, Leaks: LeakCheck(n[5]),
+		Pause: Pause{int(n[7]), int(n[8]), time.Duration(n[9])},
 	}
 	for i, set := range s.flags() {
 		*set = n[6]>>i&1 != 0
@@ -113,7 +117,12 @@ func (t *Token) With(s Setting) *Token {
 }
 
 // Strategy names the one that t's plan comes from.
-func (t *Token) Strategy() string { return methodNames[t.plan.method] }
+func (t *Token) Strategy() string {
+	if t.plan.salt != 0 {
+		return "aimed " + methodNames[t.plan.method]
+	}
+	return methodNames[t.plan.method]
+}
 
 // Steps returns how many there were up to the failure, when t was made.
 func (t *Token) Steps() int { return t.fingerprint.steps }

@@ -47,6 +47,7 @@ func (t *Token) String() string {
 	prefix := tokenPrefix
 	if t.Setting != nil {
 		prefix = processTokenPrefix
+		put(p.salt)
 		put(t.Setting.numbers()...)
 	}
 	put(uint64(t.subject), uint64(t.fingerprint.steps), uint64(t.fingerprint.hash))
@@ -68,8 +69,10 @@ func (t *Token) String() string {
 func ParseToken(text string) (*Token, error) {
 	numbers, err := tokenNumbers(text)
 	var setting *Setting
-	if err == nil && strings.HasPrefix(text, processTokenPrefix) {
-		setting, numbers = parseSetting(numbers)
+	var salt uint64
+	if len(numbers) > 0 && strings.HasPrefix(text, processTokenPrefix) {
+		salt = numbers[0]
+		setting, numbers = parseSetting(numbers[1:])
 	}
 	if err == nil && (len(numbers) < tokenFields || numbers[tokenFields-1] > uint64(len(numbers)-tokenFields)/2) {
 		err = errDamaged
@@ -81,7 +84,7 @@ func ParseToken(text string) (*Token, error) {
 		Setting:     setting,
 		subject:     uint32(numbers[0]),
 		fingerprint: fingerprint{int(numbers[1]), uint32(numbers[2])},
-		plan:        plan{method: method(numbers[3]), seed: numbers[4], tick: int64(numbers[5]), horizon: int(numbers[6])},
+		plan:        plan{method: method(numbers[3]), seed: numbers[4], tick: int64(numbers[5]), horizon: int(numbers[6]), salt: salt},
 	}
 	rest := numbers[tokenFields:]
 	for range numbers[tokenFields-1] {

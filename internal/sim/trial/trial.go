@@ -58,11 +58,12 @@ const (
 	Uncontrolled
 	Diverged // a replay took other steps than its token says
 	TimedOut // in real time
+	Raced
 )
 
 var verdictNames = [...]string{
 	Passed: "passed", Skipped: "skipped", Failed: "failed", Panicked: "panicked", Deadlock: "deadlock",
-	Leaked: "leaked tasks", StepLimit: "step limit", Uncontrolled: "uncontrolled", Diverged: "diverged", TimedOut: "timed out",
+	Leaked: "leaked tasks", StepLimit: "step limit", Uncontrolled: "uncontrolled", Diverged: "diverged", TimedOut: "timed out", Raced: "data race",
 }
 
 func (v Verdict) String() string { return verdictNames[v] }

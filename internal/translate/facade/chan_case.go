@@ -61,6 +61,8 @@ func (o *operation) Collect(slot *wait.Slot) wait.Verdict {
 	o.ok = o.timer == nil && wait.In[valuePtr](slot).OK
 	if !o.ok && (o.sends || o.timer != nil) {
 		return wait.NotYet // Try finds out why
+	} else if !o.ok {
+		noteClosed(o.channel)
 	}
 	return wait.Done
 }

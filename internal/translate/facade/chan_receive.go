@@ -81,9 +81,13 @@ func take[T any](b *bucket, c chan T, v *T) (ok, ready bool, woken *sched.Task) 
 	}
 	switch {
 	case w == nil && r.len == 0:
+		if closed {
+			noteClosed(addressOf(c))
+		}
 		return false, closed, nil
 	case w == nil:
 		*v = pop[T](r)
+		noteReceive(b, addressOf(c), nil)
 		return true, true, nil
 	case r.len == 0:
 		*v = *(*T)(w.Value)
@@ -91,6 +95,7 @@ func take[T any](b *bucket, c chan T, v *T) (ok, ready bool, woken *sched.Task) 
 		*v = exchange(r, (*T)(w.Value))
 	}
 	w.OK = true
+	noteReceive(b, addressOf(c), w.Task)
 	return true, true, w.Task
 }
 
@@ -110,6 +115,7 @@ func takeNatively[T any](b *bucket, c chan T, v *T) (ok, ready bool, woken *sche
 		w.OK = trySend(c, (*T)(w.Value)) == wait.Done
 	default:
 		*v, w.OK = *(*T)(w.Value), true
+		noteReceive(b, addressOf(c), w.Task)
 	}
 	return true, true, w.Task
 }

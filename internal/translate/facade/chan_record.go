@@ -20,7 +20,7 @@ type record struct {
 }
 
 // direct is cleared during initialization if untranslated code may send or receive.
-var direct = !race.Enabled && recordIsAsExpected()
+var direct = (!race.Enabled || testSettings.IsWorker()) && recordIsAsExpected()
 
 // recordIsAsExpected follows no pointer until the numbers around it have proved right.
 func recordIsAsExpected() bool {

@@ -69,6 +69,7 @@ func offer[T any](b *bucket, c chan T, v *T) (wait.Verdict, *sched.Task) {
 	a := addressOf(c)
 	if w := b.claimReceiver(a); w != nil {
 		*(*T)(w.Value), w.OK = *v, true
+		noteSend(b, a, w.Task)
 		return wait.Done, w.Task
 	}
 	if r := (*record)(a); direct {
@@ -79,6 +80,7 @@ func offer[T any](b *bucket, c chan T, v *T) (wait.Verdict, *sched.Task) {
 			return wait.NotYet, nil
 		}
 		push(r, v)
+		noteSend(b, a, nil)
 		return wait.Done, nil
 	}
 	if b.hasCloseWatcher(a) {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/sched/timers"
 	"github.com/gmp/gmp/internal/sim/simctx"
 	"github.com/gmp/gmp/internal/sim/stage"
@@ -68,7 +69,13 @@ func (contextHost) Close(t *sched.Task, done chan struct{}) {
 
 func (h contextHost) WhenDone(t *sched.Task, ctx context.Context, f func()) (stop func() bool) {
 	if stage.Of(t) != nil { // ctx may be the user's, and wait for a lock, which the director cannot
-		return t.WhenDone(ctx, func() { h.Go(f) })
+		race.Release(&f)
+		return t.WhenDone(ctx, func() {
+			h.Go(func() {
+				race.Acquire(&f)
+				f()
+			})
+		})
 	}
 	return context.AfterFunc(ctx, f)
 }
@@ -97,7 +104,11 @@ func ContextWithDeadlineCause(parent context.Context, deadline time.Time, cause 
 }
 
 func (c *cancelable) expireIn(d time.Duration, cause error) {
-	expire := func() { c.Cancel(sched.Current(), context.DeadlineExceeded, cause) }
+	race.Release(c)
+	expire := func() {
+		race.Acquire(c)
+		c.Cancel(sched.Current(), context.DeadlineExceeded, cause)
+	}
 	if d <= 0 {
 		expire()
 		return
@@ -129,6 +140,14 @@ func ContextWithTimeoutCause(parent context.Context, d time.Duration, cause erro
 // ContextAfterFunc is context.AfterFunc.
 func ContextAfterFunc(ctx context.Context, f func()) (stop func() bool) {
 	t := enterContext(sched.OpLen, ctx.Done())
+	if race.Enabled {
+		call := f
+		race.Release(&call)
+		f = func() {
+			race.Acquire(&call)
+			call()
+		}
+	}
 	unfollow := simctx.Follow(contextHost{}, t, ctx, func(t *sched.Task, _, _ error) { spawn(t, f) })
 	return func() bool {
 		enterContext(sched.OpLen, ctx.Done())

@@ -2,6 +2,7 @@ package facade
 
 import (
 	"encoding/binary"
+	"math/rand/v2"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -58,9 +59,10 @@ func acquire(semaphore *uint32) (acquired bool) {
 // initialRandom serves the initialization of a program with --seed, so that a package variable gets the same value in each run.
 var initialRandom atomic.Uint64
 
-func random(native func() uint64) uint64 {
+func random(native func() uint64) (n uint64) {
 	if currentStage() != nil {
-		return stageState.random().Uint64()
+		randomly(func(r *rand.Rand) { n = r.Uint64() })
+		return n
 	}
 	if runSeed != "" && !mainStarted.Load() {
 		return explore.Mix(0, initialRandom.Add(1))
@@ -72,9 +74,9 @@ func entropy(into []byte) (filled bool) {
 	if currentStage() == nil {
 		return false
 	}
-	for source := stageState.random(); len(into) > 0; {
+	for len(into) > 0 {
 		var word [8]byte
-		binary.LittleEndian.PutUint64(word[:], source.Uint64())
+		binary.LittleEndian.PutUint64(word[:], random(nil))
 		into = into[copy(into, word[:]):]
 	}
 	return true

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // On a stage, a map's order comes from the schedule: its keys are sorted, then shuffled.
@@ -19,6 +21,7 @@ func Key[K any](k K) K {
 }
 
 func rank(a address) int {
+	defer race.Leave(race.Enter())
 	s := &stageState
 	n, known := s.ranks.get(a)
 	if !known && a != nil {
@@ -88,7 +91,7 @@ func arrange[K, V any](entries []entry[K, V]) {
 			order[i].key, order[i].value = reflect.ValueOf(&entries[i].key).Elem(), e
 		}
 		slices.SortFunc(order, func(a, b entry[reflect.Value, entry[K, V]]) int { return compare(a.key, b.key) })
-		for i, place := range stageState.random().Perm(len(order)) {
+		for i, place := range permutation(len(order)) {
 			entries[i] = order[place].value
 		}
 	}

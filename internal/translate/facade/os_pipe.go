@@ -6,6 +6,7 @@ import (
 	_ "unsafe" // for linkname
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/sched/timers"
 	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/socket"
@@ -42,6 +43,7 @@ func OsPipe() (r, w *os.File, err error) {
 
 // notePipe follows the opening of any descriptor on the stage.
 func notePipe(fd int, h handle) {
+	defer race.Leave(race.Enter())
 	if !pipes.opening {
 		return
 	}
@@ -54,6 +56,7 @@ func notePipe(fd int, h handle) {
 
 // pipeOf returns nil unless the caller is on the stage, and h is the end of such a pipe.
 func pipeOf(h handle) *pipeEnd {
+	defer race.Leave(race.Enter())
 	if currentStage() == nil {
 		return nil
 	}
@@ -81,6 +84,7 @@ func (e *pipeEnd) ready() int {
 }
 
 func (e *pipeEnd) wait(op sched.Op) int {
+	defer race.Leave(race.Enter())
 	s := stageState.stage
 	if !e.closing {
 		self := s.Current()
@@ -99,6 +103,7 @@ func (e *pipeEnd) setDeadline(side socket.Side, when int64) {
 }
 
 func (e *pipeEnd) close() {
+	defer race.Leave(race.Enter())
 	delete(pipes.byHandle, e.handle)
 	e.peer.wake()
 }
@@ -108,6 +113,7 @@ var exposeHook func(fd int)
 
 // expose is called when the program gets hold of a descriptor, which it may then use by itself or give to a subprocess.
 func expose(fd int) {
+	defer race.Leave(race.Enter())
 	if currentStage() == nil {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/wait"
 )
 
@@ -146,15 +147,29 @@ func (r *reflecting) at(p valuePtr) reflect.Value {
 
 func (r *reflecting) Try(t *sched.Task) (wait.Verdict, *sched.Task) {
 	if r.sends {
-		return r.offer()
+		verdict, woken := unseen(r.offer)
+		if verdict == wait.Done {
+			noteSend(r.bucket, r.channel, woken)
+		}
+		return verdict, woken
 	}
 	if r.value.Type() == reflect.TypeFor[time.Time]() {
 		r.timer = FromAny(channelAt[time.Time](r.channel)).timer()
 	}
 	if r.timer == nil {
-		return r.take()
+		verdict, woken := unseen(r.take)
+		if verdict == wait.Done && r.ok {
+			noteReceive(r.bucket, r.channel, woken)
+		}
+		return verdict, woken
 	}
 	return r.tryTimer(t), nil
+}
+
+// unseen is for an attempt that copies between tasks by means of package reflect, which the race detector watches.
+func unseen(try func() (wait.Verdict, *sched.Task)) (wait.Verdict, *sched.Task) {
+	defer race.Leave(race.Enter())
+	return try()
 }
 
 func (r *reflecting) offer() (wait.Verdict, *sched.Task) {

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"reflect"
 	"slices"
+
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // MapKeys is reflect.Value.MapKeys, in an order that the schedule decides.
@@ -13,8 +15,15 @@ func (r Reflected) MapKeys() []reflect.Value {
 		return keys
 	}
 	slices.SortFunc(keys, compare)
-	stageState.random().Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
-	return keys
+	return shuffled(keys)
+}
+
+func shuffled[T any](sorted []T) []T {
+	result := make([]T, len(sorted))
+	for i, place := range permutation(len(sorted)) {
+		result[i] = sorted[place]
+	}
+	return result
 }
 
 // SetMapIndex is reflect.Value.SetMapIndex.
@@ -53,6 +62,7 @@ func Iterate(it *reflect.MapIter) Iterating {
 	if currentStage() == nil {
 		return Iterating{native: it}
 	}
+	defer race.Leave(race.Enter())
 	ours, _ := stageState.iterations.get(address(it))
 	if ours != nil && !ours.m.IsValid() {
 		ours = nil
@@ -70,6 +80,7 @@ func (r Reflected) MapRange() *reflect.MapIter {
 // Reset is reflect.MapIter.Reset.
 func (it Iterating) Reset(m reflect.Value) {
 	if it.native.Reset(m); currentStage() != nil {
+		defer race.Leave(race.Enter())
 		stageState.iterations.put(address(it.native), &iteration{m: m})
 	}
 }
@@ -104,7 +115,7 @@ func (it *iteration) begin(native *reflect.MapIter) {
 	}
 	e := it.entries
 	slices.SortFunc(e, func(a, b entry[reflect.Value, reflect.Value]) int { return compare(a.key, b.key) })
-	stageState.random().Shuffle(len(e), func(i, j int) { e[i], e[j] = e[j], e[i] })
+	it.entries = shuffled(e)
 }
 
 func (it Iterating) isOurs() bool { return it.ours != nil && it.ours.begun }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
@@ -58,6 +59,7 @@ func takeFinalizers(chosen func(finalizer) bool) func() {
 	}
 	slices.SortFunc(taken, func(a, b finalizer) int { return cmp.Compare(a.number, b.number) })
 	return func() {
+		stageState.stage.FollowAll()
 		for i, f := range taken {
 			taken[i] = finalizer{}
 			f.call()
@@ -102,9 +104,11 @@ func RuntimeGC() {
 		return
 	}
 	sched.Enter(sched.OpCheckpoint, nil)
+	defer race.Leave(race.Enter())
 	Worker.Collect()
 	eachTable(func(t weakTable) { t.loosen() })
 	forgetPools()
+	clear(mapWrites[:])
 	runtime.GC()
 	eachTable(func(t weakTable) { t.sweep() })
 	awaitFinalizers()

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/sim/stage"
 )
 
@@ -42,14 +43,28 @@ func currentStage() *stage.Stage {
 	return nil
 }
 
+// randomly calls f, which must not touch the program's memory, with the caller's source of chance.
+func randomly(f func(*rand.Rand)) {
+	defer race.Leave(race.Enter())
+	f(stageState.random())
+}
+
+// permutation is for the order of a map.
+func permutation(n int) (order []int) {
+	randomly(func(r *rand.Rand) { order = r.Perm(n) })
+	return order
+}
+
 // A channelState gives a channel, or an atomic variable, an identity of its own, as a story needs.
 type channelState struct {
 	bucket
 	made   bool // by translated code
 	bubble *stage.Bubble
+	edges  channelEdges
 }
 
 func stateOf(a address) *channelState {
+	defer race.Leave(race.Enter())
 	s := &stageState
 	s.Lock()
 	defer s.Unlock()

@@ -2,8 +2,11 @@ package facade
 
 import (
 	"sync"
+	"sync/atomic"
+	"unsafe"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // Mutex is sync.Mutex.
@@ -13,44 +16,73 @@ type Mutex struct{ mutex gmp.Mutex }
 func (m *Mutex) Lock() {
 	jitter()
 	m.mutex.Lock()
+	race.Acquire(m)
 }
 
 // TryLock is sync.Mutex.TryLock.
-func (m *Mutex) TryLock() bool { return m.mutex.TryLock() }
+func (m *Mutex) TryLock() bool { return acquired(m.mutex.TryLock(), m) }
 
 // Unlock is sync.Mutex.Unlock.
-func (m *Mutex) Unlock() { m.mutex.Unlock() }
+func (m *Mutex) Unlock() {
+	race.Release(m)
+	m.mutex.Unlock()
+}
+
+// acquired follows an attempt on a lock.
+func acquired[T any](ok bool, lock *T) bool {
+	if ok {
+		race.Acquire(lock)
+	}
+	return ok
+}
 
 // RWMutex is sync.RWMutex. It has no more methods than that, since a type that embeds
 // it may get them elsewhere.
 type RWMutex struct{ mutex gmp.RWMutex }
 
+// readersOf is where they release, for the race detector: only a writer follows them.
+func readersOf(rw *RWMutex) *byte { return (*byte)(unsafe.Add(unsafe.Pointer(rw), 8)) }
+
 // Lock is sync.RWMutex.Lock.
 func (rw *RWMutex) Lock() {
 	jitter()
 	rw.mutex.Lock()
+	race.Acquire(rw)
+	race.Acquire(readersOf(rw))
 }
 
 // RLock is sync.RWMutex.RLock.
 func (rw *RWMutex) RLock() {
 	jitter()
 	rw.mutex.RLock()
+	race.Acquire(rw)
 }
 
 // TryLock is sync.RWMutex.TryLock.
-func (rw *RWMutex) TryLock() bool { return rw.mutex.TryLock() }
+func (rw *RWMutex) TryLock() bool { return acquired(acquired(rw.mutex.TryLock(), rw), readersOf(rw)) }
 
 // TryRLock is sync.RWMutex.TryRLock.
-func (rw *RWMutex) TryRLock() bool { return rw.mutex.TryRLock() }
+func (rw *RWMutex) TryRLock() bool { return acquired(rw.mutex.TryRLock(), rw) }
 
 // Unlock is sync.RWMutex.Unlock.
-func (rw *RWMutex) Unlock() { rw.mutex.Unlock() }
+func (rw *RWMutex) Unlock() {
+	race.Release(rw)
+	rw.mutex.Unlock()
+}
 
 // RUnlock is sync.RWMutex.RUnlock.
-func (rw *RWMutex) RUnlock() { rw.mutex.RUnlock() }
+func (rw *RWMutex) RUnlock() {
+	race.Release(readersOf(rw))
+	rw.mutex.RUnlock()
+}
 
 // RLocker is sync.RWMutex.RLocker.
-func (rw *RWMutex) RLocker() sync.Locker { return rw.mutex.RLocker() }
+func (rw *RWMutex) RLocker() sync.Locker { return (*readLocker)(rw) }
+
+type readLocker RWMutex
+
+func (r *readLocker) Lock()   { (*RWMutex)(r).RLock() }
+func (r *readLocker) Unlock() { (*RWMutex)(r).RUnlock() }
 
 // Cond is sync.Cond.
 type Cond = gmp.Cond
@@ -62,19 +94,63 @@ func SyncNewCond(l sync.Locker) *Cond { return gmp.NewCond(l) }
 type Once struct{ once gmp.Once }
 
 // Do is sync.Once.Do, which looks at f only if it calls it.
-func (o *Once) Do(f func()) { o.once.Do(func() { f() }) }
+func (o *Once) Do(f func()) {
+	if race.Enabled {
+		defer race.Acquire(o)
+	}
+	o.once.Do(func() {
+		if race.Enabled {
+			defer race.Release(o)
+		}
+		f()
+	})
+}
 
 // WaitGroup is sync.WaitGroup.
-type WaitGroup struct{ group gmp.WaitGroup }
+type WaitGroup struct {
+	group gmp.WaitGroup
+	// These are kept only in a test, to notice the misuse that Go does if it is lucky.
+	counter, waiters int32
+}
 
 // Add is sync.WaitGroup.Add.
-func (wg *WaitGroup) Add(delta int) { wg.group.Add(delta) }
+func (wg *WaitGroup) Add(delta int) {
+	if delta < 0 {
+		race.Release(wg)
+	}
+	if wg.group.Add(delta); Worker != nil && atomic.AddInt32(&wg.counter, int32(delta)) == int32(delta) && delta > 0 {
+		race.Read(&wg.waiters) // the first Add must come before Wait
+	}
+}
 
 // Done is sync.WaitGroup.Done.
-func (wg *WaitGroup) Done() { wg.group.Add(-1) }
+func (wg *WaitGroup) Done() { wg.Add(-1) }
 
 // Wait is sync.WaitGroup.Wait.
-func (wg *WaitGroup) Wait() { wg.group.Wait() }
+func (wg *WaitGroup) Wait() {
+	if Worker != nil && Worker.OnStage() {
+		wg.waitOnStage()
+	} else {
+		wg.group.Wait()
+	}
+	race.Acquire(wg)
+}
+
+func (wg *WaitGroup) waitOnStage() {
+	self := stageState.stage.Current()
+	before, first := self.Steps, wg.waiters == 0
+	wg.waiters++
+	wg.group.Wait()
+	if wg.waiters--; self.Steps == before+1 { // it did not have to wait
+		return
+	}
+	if first {
+		race.Write(&wg.waiters)
+	}
+	if atomic.LoadInt32(&wg.counter) != 0 {
+		panic("sync: WaitGroup is reused before previous Wait has returned")
+	}
+}
 
 // Go is sync.WaitGroup.Go.
 func (wg *WaitGroup) Go(f func()) { wg.goIn(nil, f) }

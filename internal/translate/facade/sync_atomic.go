@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/race"
 )
 
 // In a program that may be staged, an atomic operation is a scheduling point. The
@@ -95,16 +96,24 @@ type (
 // Pointer is atomic.Pointer. It is no alias, so that T may hold a Pointer[T].
 type Pointer[T any] struct{ native atomic.Pointer[T] }
 
+// order gives the race detector the edges of an operation. The program's one copy of atomic.Pointer's
+// own methods, for a given T, may be one that was compiled for gmp.
+func (p *Pointer[T]) order(stores bool) *atomic.Pointer[T] {
+	touch(&p.native)
+	if race.Acquire(p); stores {
+		race.Release(p)
+	}
+	return &p.native
+}
+
 // Load is atomic.Pointer.Load.
-func (p *Pointer[T]) Load() *T { return touch(&p.native).Load() }
+func (p *Pointer[T]) Load() *T { return p.order(false).Load() }
 
 // Store is atomic.Pointer.Store.
-func (p *Pointer[T]) Store(v *T) { touch(&p.native).Store(v) }
+func (p *Pointer[T]) Store(v *T) { p.order(true).Store(v) }
 
 // Swap is atomic.Pointer.Swap.
-func (p *Pointer[T]) Swap(v *T) *T { return touch(&p.native).Swap(v) }
+func (p *Pointer[T]) Swap(v *T) *T { return p.order(true).Swap(v) }
 
 // CompareAndSwap is atomic.Pointer.CompareAndSwap.
-func (p *Pointer[T]) CompareAndSwap(old, new *T) bool {
-	return touch(&p.native).CompareAndSwap(old, new)
-}
+func (p *Pointer[T]) CompareAndSwap(old, new *T) bool { return p.order(true).CompareAndSwap(old, new) }

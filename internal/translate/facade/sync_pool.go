@@ -3,6 +3,7 @@ package facade
 import (
 	"sync"
 
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/sim/trial"
 )
 
@@ -13,20 +14,18 @@ type Pool struct {
 	native sync.Pool
 }
 
+type pooled struct{ value any }
+
 var pools struct {
 	run   *trial.Run
-	items map[*Pool][]any
+	items map[*Pool][]*pooled
 }
 
 func forgetPools() { clear(pools.items) }
 
-// stagedPools returns nil if the caller is not on the stage.
-func stagedPools() map[*Pool][]any {
-	if currentStage() == nil {
-		return nil
-	}
+func stagedPools() map[*Pool][]*pooled {
 	if pools.items == nil {
-		pools.items = map[*Pool][]any{}
+		pools.items = map[*Pool][]*pooled{}
 	}
 	if Worker != nil && pools.run != Worker.Run() {
 		pools.run = Worker.Run()
@@ -37,22 +36,36 @@ func stagedPools() map[*Pool][]any {
 
 // Put is sync.Pool.Put.
 func (p *Pool) Put(x any) {
-	if items := stagedPools(); items == nil {
+	if currentStage() == nil {
 		p.native.Put(x)
 	} else if x != nil {
-		items[p] = append(items[p], x)
+		item := &pooled{x}
+		race.Release(item)
+		defer race.Leave(race.Enter())
+		items := stagedPools()
+		items[p] = append(items[p], item)
 	}
 }
 
 // Get is sync.Pool.Get.
 func (p *Pool) Get() (x any) {
-	if items := stagedPools(); items == nil {
+	if currentStage() == nil {
 		x = p.native.Get()
-	} else if last := len(items[p]) - 1; last >= 0 {
-		x, items[p][last], items[p] = items[p][last], nil, items[p][:last]
+	} else if item := p.take(); item != nil {
+		race.Acquire(item)
+		x = item.value
 	}
 	if x == nil && p.New != nil {
 		return p.New()
 	}
 	return x
+}
+
+func (p *Pool) take() (item *pooled) {
+	defer race.Leave(race.Enter())
+	items := stagedPools()
+	if last := len(items[p]) - 1; last >= 0 {
+		item, items[p][last], items[p] = items[p][last], nil, items[p][:last]
+	}
+	return item
 }

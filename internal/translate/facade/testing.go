@@ -50,4 +50,5 @@ func setWorker(w *harness.Worker) {
 	Worker, exitHook = w, w.Exit
 	beginStage(w.Stage(), w.Rand)
 	installNetworkHooks()
+	beginRaceDetection()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gmp/gmp"
 	"github.com/gmp/gmp/internal/sched"
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/sched/timers"
 	"github.com/gmp/gmp/internal/sim/stage"
 	"github.com/gmp/gmp/internal/wait"
@@ -42,6 +43,7 @@ func newTimerChan(d, period time.Duration) *timerChan {
 	} else {
 		k.channel <- token
 	}
+	race.Release(k)
 	k.alarm.Start(timers.After(sched.Enter(sched.OpTimer, nil).Now(), int64(max(d, 0))), int64(period))
 	return k
 }
@@ -89,6 +91,7 @@ func (k *timerChan) receive(t *sched.Task, into valuePtr) bool {
 	if !k.full {
 		return false
 	}
+	race.Acquire(k)
 	k.full, *(*time.Time)(into) = false, timeAt(t, k.dueAt)
 	return true
 }
@@ -119,6 +122,7 @@ func (k *timerChan) set(d, period time.Duration) (wasActive bool) {
 		defer lock.Unlock()
 		return k.alarm.Stop()
 	}
+	race.Release(k)
 	return k.alarm.ResetAndUnlock(t, lock, timers.After(now, int64(d)), int64(period))
 }
 
@@ -128,6 +132,7 @@ type Timer struct {
 
 	source   *timerChan
 	callback *gmp.Timer
+	bubble   *stage.Bubble // that made callback
 }
 
 // TimeNewTimer is time.NewTimer.
@@ -141,22 +146,32 @@ func TimeAfter(d time.Duration) <-chan time.Time { return newTimerChan(d, 0).cha
 
 // TimeAfterFunc is time.AfterFunc.
 func TimeAfterFunc(d time.Duration, f func()) *Timer {
-	if staged && Worker.OnStage() && stageState.stage.Current().Program != nil {
-		s := stageState.stage
-		program := s.Current().Program
-		return &Timer{callback: gmp.AfterFunc(d, func() {
-			if s.Join(program) {
-				f()
-			}
-		})}
+	if staged {
+		return afterFuncOnStage(d, f)
 	}
 	return &Timer{callback: gmp.AfterFunc(d, func() { f() })}
+}
+
+func afterFuncOnStage(d time.Duration, f func()) *Timer {
+	var program *stage.Program
+	if Worker.OnStage() {
+		program = stageState.stage.Current().Program
+	}
+	timer := new(Timer)
+	race.Release(timer)
+	timer.bubble, timer.callback = currentBubble(), gmp.AfterFunc(d, func() {
+		if race.Acquire(timer); program == nil || stageState.stage.Join(program) {
+			f()
+		}
+	})
+	return timer
 }
 
 // Stop is time.Timer.Stop.
 func (t *Timer) Stop() bool {
 	switch {
 	case t.callback != nil:
+		checkBubble(t.bubble, "stop of synctest timer")
 		return t.callback.Stop()
 	case t.source == nil:
 		return new(time.Timer).Stop() // to panic
@@ -168,6 +183,8 @@ func (t *Timer) Stop() bool {
 func (t *Timer) Reset(d time.Duration) bool {
 	switch {
 	case t.callback != nil:
+		checkBubble(t.bubble, "reset of synctest timer")
+		race.Release(t)
 		return t.callback.Reset(d)
 	case t.source == nil:
 		return new(time.Timer).Reset(d) // to panic

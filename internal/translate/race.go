@@ -1,0 +1,109 @@
+package translate
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// To explore under -race, the detector must not see gmp's own memory or atomics: see package sched/race. So the
+// runtime's packages are compiled without instrumentation. Their functions are not inlined, and say that they
+// want none, since a generic one is compiled again in each package that uses it.
+
+func (t *tool) detectsRaces() bool { return t.Mode == explored && slices.Contains(t.args, "-race") }
+
+// firstImports returns those to add to a test's main. The linker keeps the first copy that it meets of each instance
+// of a generic function, and gmp's may have no instrumentation. So the standard library's must come before it.
+func (t *tool) firstImports() (imports string) {
+	for _, path := range slices.Sorted(maps.Keys(t.Runtime)) {
+		if t.detectsRaces() && !strings.Contains(path, ".") && path != "runtime/race" && !strings.HasPrefix(path, "runtime/race/") {
+			imports += fmt.Sprintf("_ %q;", path)
+		}
+	}
+	return imports + fmt.Sprintf("_ %q;", facadePath)
+}
+
+// schedulersOwn are the packages whose exported functions work in the scheduler's context. They
+// have maps and slices that all tasks use, and Go's runtime tells the detector of those by itself.
+var schedulersOwn = family{
+	modulePath + "/internal/sched/timers", modulePath + "/internal/sim/harness", modulePath + "/internal/sim/network",
+	modulePath + "/internal/sim/stage", modulePath + "/internal/sim/trial",
+}
+
+// keepsContext marks one of their functions that must not.
+const keepsContext = "//gmp:keepcontext"
+
+const contextSupport = `package %s
+import _ "unsafe"
+//go:linkname _gmp_raceEnter gmp.raceEnter
+var _gmp_raceEnter func() uintptr
+//go:linkname _gmp_raceLeave gmp.raceLeave
+var _gmp_raceLeave func(uintptr)
+//go:norace
+//go:noinline
+func _gmp_enter() uintptr { if _gmp_raceEnter == nil { return 0 }; return _gmp_raceEnter() }
+//go:norace
+//go:noinline
+func _gmp_leave(was uintptr) { if was != 0 { _gmp_raceLeave(was) } }
+`
+
+func (t *tool) compileUninstrumented(path string) error {
+	fset := token.NewFileSet()
+	files, err := t.parse(fset)
+	if err != nil {
+		return err
+	}
+	for i, f := range files {
+		e := editor{file: fset.File(f.syntax.FileStart), source: f.text}
+		for _, decl := range f.syntax.Decls {
+			fn, ok := decl.(*ast.FuncDecl)
+			if !ok || fn.Body == nil {
+				continue
+			}
+			// Its own line is the last, so the editor's count of lines stays right.
+			e.replace(fn.Pos(), fn.Pos()+token.Pos(len("func")), text("//go:norace\n//go:noinline\n//line :%d:1\nfunc", fset.Position(fn.Pos()).Line))
+			keeps := fn.Doc != nil && slices.ContainsFunc(fn.Doc.List, func(c *ast.Comment) bool { return c.Text == keepsContext })
+			if schedulersOwn.has(path) && fn.Name.IsExported() && !keeps {
+				e.replace(fn.Body.Lbrace, fn.Body.Lbrace+1, text("{ defer _gmp_leave(_gmp_enter());"))
+			}
+		}
+		edited := append(fmt.Appendf(nil, "//line %s:1:1\n", e.file.Name()), e.render()...)
+		if t.args[f.arg], err = t.write(fmt.Sprint(i, "_", filepath.Base(e.file.Name())), edited); err != nil {
+			return err
+		}
+	}
+	if schedulersOwn.has(path) {
+		if err := t.addFile("support.go", fmt.Appendf(nil, contextSupport, files[0].syntax.Name.Name)); err != nil {
+			return err
+		}
+	}
+	t.args = slices.DeleteFunc(t.args, func(arg string) bool { return arg == "-race" })
+	return t.run()
+}
+
+// raceSupport is added to Go's runtime, and fills in a race.Runtime.
+var raceSupport = []byte(strings.TrimSpace(`
+package runtime
+
+import "unsafe"
+
+//go:linkname gmpRace gmp.raceRuntime
+var gmpRace struct {
+	current func() uintptr
+	set     func(uintptr)
+	start   func(uintptr) uintptr
+	renew   func()
+	end     func(uintptr)
+}
+
+func init() {
+	gmpRace.current = func() uintptr { return getg().racectx }
+	gmpRace.set = func(context uintptr) { getg().racectx = context }
+	gmpRace.renew = func() { stack := getg().stack; racemalloc(unsafe.Pointer(stack.lo), stack.hi-stack.lo) }
+	gmpRace.start, gmpRace.end = racegostart, racectxend
+}
+`))
