@@ -145,7 +145,7 @@ func (t *tool) edit(pkg *checked, files []sourceFile, sound bool) (err error) {
 	for i, f := range files {
 		name := pkg.fset.File(f.syntax.FileStart).Name()
 		if isTestMain(name) && sound { // which imports the facade even if the tests are native
-			t.args[f.arg], err = t.write("testmain.go", bytes.Replace(f.text, []byte("import ("), []byte("import ("+t.firstImports()), 1))
+			t.args[f.arg], err = t.write("testmain.go", bytes.Replace(f.text, []byte("import ("), fmt.Appendf(nil, "import (_ %q;", facadePath), 1))
 			refusals = append(refusals, err)
 		}
 		if isGenerated(name) {

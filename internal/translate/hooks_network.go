@@ -56,7 +56,8 @@ var networkHooks = []hook{
 	call("internal/poll", "unix.SendmsgNInet4", "(int, []byte, []byte, *syscall.SockaddrInet4, int) (int, error)"),
 	call("internal/poll", "unix.SendmsgNInet6", "(int, []byte, []byte, *syscall.SockaddrInet6, int) (int, error)"),
 
-	// These two then say that they have not handled the copy.
+	// These then say that they have not handled the copy.
+	tell("net", "sendFile", "inMemory", "func(int) bool", "c.pfd.Sysfd"),
 	tell("internal/poll", "SendFile", "inMemory", "func(int) bool", "dstFD.Sysfd"),
 	tell("internal/poll", "Splice", "inMemory", "func(int) bool", "dst.Sysfd|src.Sysfd"),
 	{pkg: "internal/poll", function: "FD.RawControl", from: explored, kind: notice, variable: "control",

@@ -1,10 +1,11 @@
 package translate
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
-	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,17 +16,6 @@ import (
 // want none, since a generic one is compiled again in each package that uses it.
 
 func (t *tool) detectsRaces() bool { return t.Mode == explored && slices.Contains(t.args, "-race") }
-
-// firstImports returns those to add to a test's main. The linker keeps the first copy that it meets of each instance
-// of a generic function, and gmp's may have no instrumentation. So the standard library's must come before it.
-func (t *tool) firstImports() (imports string) {
-	for _, path := range slices.Sorted(maps.Keys(t.Runtime)) {
-		if t.detectsRaces() && !strings.Contains(path, ".") && path != "runtime/race" && !strings.HasPrefix(path, "runtime/race/") {
-			imports += fmt.Sprintf("_ %q;", path)
-		}
-	}
-	return imports + fmt.Sprintf("_ %q;", facadePath)
-}
 
 // schedulersOwn are the packages whose exported functions work in the scheduler's context. They
 // have maps and slices that all tasks use, and Go's runtime tells the detector of those by itself.
@@ -52,7 +42,7 @@ func _gmp_leave(was uintptr) { if was != 0 { _gmp_raceLeave(was) } }
 `
 
 func (t *tool) compileUninstrumented(path string) error {
-	fset := token.NewFileSet()
+	fset, output := token.NewFileSet(), t.flag("-o")
 	files, err := t.parse(fset)
 	if err != nil {
 		return err
@@ -82,8 +72,16 @@ func (t *tool) compileUninstrumented(path string) error {
 		}
 	}
 	t.args = slices.DeleteFunc(t.args, func(arg string) bool { return arg == "-race" })
-	return t.run()
+	if err := t.run(); err != nil {
+		return err
+	}
+	archive, err := os.ReadFile(output)
+	return cmp.Or(err, os.WriteFile(output, []byte(privateInstances.Replace(string(archive))), 0o666))
 }
+
+// A package has its own copy of each instance of a generic function that it meets, and the linker keeps the largest
+// for all. Of sync.Map's that is gmp's, so every package would lose its edges. gmp's therefore get other names.
+var privateInstances = strings.NewReplacer("internal/sync.(*HashTrieMap[go.shape.interface {}", "internal/synC.(*HashTrieMap[go.shape.interface {}")
 
 // raceSupport is added to Go's runtime, and fills in a race.Runtime.
 var raceSupport = []byte(strings.TrimSpace(`

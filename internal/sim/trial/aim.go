@@ -2,8 +2,8 @@ package trial
 
 import (
 	"slices"
+	"unsafe"
 
-	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sim/explore"
 	"github.com/gmp/gmp/internal/sim/stage"
 )
@@ -15,9 +15,9 @@ import (
 type Aim struct {
 	seen      map[uint64]bool
 	leads     []lead
-	barren    int // schedules in a row that have had nothing new
-	last      map[*sched.Object]stepName
-	newAtStep int // the last of the present schedule to have been
+	barren    int                  // schedules in a row that have had nothing new
+	last      map[uintptr]stepName // by the address of an object, which it must not keep alive
+	newAtStep int                  // the last of the present schedule to have been
 }
 
 // A stepName tells a step from others in the same way in most schedules.
@@ -47,7 +47,7 @@ func (a *Aim) watches() bool {
 		return false
 	}
 	if a.seen == nil {
-		a.seen, a.last = map[uint64]bool{}, map[*sched.Object]stepName{}
+		a.seen, a.last = map[uint64]bool{}, map[uintptr]stepName{}
 	}
 	a.barren++
 	a.newAtStep = 0
@@ -63,8 +63,9 @@ func (a *Aim) note(actor *stage.Actor, own, n int) {
 	for _, pc := range actor.Origin {
 		name = name*31 + uint64(pc)
 	}
-	before := a.last[actor.Object]
-	a.last[actor.Object] = stepName{actor.ID, name}
+	object := uintptr(unsafe.Pointer(actor.Object))
+	before := a.last[object]
+	a.last[object] = stepName{actor.ID, name}
 	if ordering := explore.Mix(before.name, name); before.task != 0 && before.task != actor.ID && !a.seen[ordering] {
 		a.seen[ordering], a.newAtStep = true, n+1
 	}

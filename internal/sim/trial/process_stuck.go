@@ -71,7 +71,7 @@ func (p *Process) isOver() bool {
 	switch {
 	case g.stuckFor >= int64(timeout) && (g.stuckSteps >= stuckSteps || p.hasNoTimers()) && p.testIsBlocked():
 		p.conclude(Deadlock, "the test has been blocked for %v of virtual time, which is its timeout, while only other tasks have run", timeout)
-	case g.waited >= int64(timeout) && g.steps >= p.PollingSteps && g.stuckSteps < stuckSteps:
+	case g.waited >= int64(timeout) && g.steps >= p.PollingSteps && g.stuckSteps < min(stuckSteps, g.steps/2):
 		p.conclude(StepLimit, "the test has not returned after %v of virtual time, which is its timeout", timeout)
 	case limit > 0 && g.busySteps >= limit && !p.setting.Patient:
 		p.conclude(StepLimit, "the test has not returned after %d steps: a livelock, or a test that needs a higher limit", limit)

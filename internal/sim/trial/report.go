@@ -41,7 +41,7 @@ func (s *Story) WithHeading() string {
 	return fmt.Sprintf("The steps, with %s:\n%v", count(s.Preemptions, "preemption"), s)
 }
 
-var plainWord = regexp.MustCompile(`^[\w./,@:-]+$`)
+var plainWord = regexp.MustCompile(`^[\w./,@:=-]+$`)
 
 // ShellWord quotes text, if need be, for a command that the user will paste.
 func ShellWord(text string) string {

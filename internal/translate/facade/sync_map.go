@@ -7,7 +7,21 @@ import (
 // Map is sync.Map, with a scheduling point in each method.
 type Map struct{ native sync.Map }
 
-func (m *Map) at() *sync.Map { return touch(&m.native) }
+// nativeMap keeps the methods from being inlined here, where the race detector would not see them.
+type nativeMap interface {
+	Clear()
+	CompareAndDelete(key, old any) bool
+	CompareAndSwap(key, old, new any) bool
+	Delete(key any)
+	Load(key any) (any, bool)
+	LoadAndDelete(key any) (any, bool)
+	LoadOrStore(key, value any) (any, bool)
+	Range(func(key, value any) bool)
+	Store(key, value any)
+	Swap(key, value any) (any, bool)
+}
+
+func (m *Map) at() nativeMap { return touch(&m.native) }
 
 func (m *Map) Clear()                                 { m.at().Clear() }
 func (m *Map) CompareAndDelete(key, old any) bool     { return m.at().CompareAndDelete(key, old) }
