@@ -38,12 +38,13 @@ var swaps = map[string][]struct {
 // uncontrolled lists, by package, patterns for the functions and methods that reach
 // outside the process. A run that calls one gives up virtual time.
 var uncontrolled = map[string]string{
-	"os":        "StartProcess Wait",
-	"os/exec":   "CombinedOutput Output Run Start",
-	"os/signal": "NotifyContext",
+	"golang.org/x/sys/unix": "Kill Tgkill",
+	"os":                    "Signal StartProcess Wait",
+	"os/exec":               "CombinedOutput Output Run Start",
+	"syscall":               "ForkExec Kill StartProcess Tgkill",
 }
 
-// uncontrolledInPrograms are those that only a test has in memory.
+// uncontrolledInPrograms are those that only a test can control.
 var uncontrolledInPrograms = map[string]string{
 	"crypto/tls":        "Dial* Listen",
 	"net":               "Dial* Listen* Lookup*",
@@ -51,6 +52,7 @@ var uncontrolledInPrograms = map[string]string{
 	"net/http/httptest": "NewServer NewTLSServer NewUnstartedServer",
 	"net/rpc":           "Dial*",
 	"os":                "Pipe",
+	"os/signal":         "NotifyContext",
 }
 
 // mayDial are those of net/http that do so unless their transport is in memory. The opening
@@ -133,7 +135,7 @@ func (r *rewriter) isCoverage(e ast.Expr) bool {
 }
 
 func isListed(o types.Object, patterns map[string]string) bool {
-	if recv := o.Type().(*types.Signature).Recv(); recv != nil && isNamed(recv.Type(), "net/http", "Header") {
+	if recv := o.Type().(*types.Signature).Recv(); recv != nil && (isNamed(recv.Type(), "net/http", "Header") || isNamed(recv.Type(), "os", "Signal")) {
 		return false
 	}
 	return slices.ContainsFunc(strings.Fields(patterns[o.Pkg().Path()]), func(pattern string) bool {

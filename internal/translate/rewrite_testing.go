@@ -32,6 +32,7 @@ var testingInsertions = []insertion{
 	{"T.Run", "if !ok ||", "ok = ok && gmpSelects(testName);"},
 	{"T.Run", "t.setOutputWriter()", "t.gmpAnnounce(f);"},
 	{"tRunner", "fn(t)", "defer t.gmpRecover(); fn = t.gmpBegin(fn);"},
+	{"tRunner", "t.Fail()", "t.gmpDying(err);"},
 	{"T.Parallel", "t.isParallel = true", "t.gmpPause();"},
 	{"T.Parallel", "t.tstate.waitParallel()", "gmpGoesOn := t.gmpResume();"},
 	{"T.Parallel", "t.lastRaceErrors.Store(", "t.gmpResumed(gmpGoesOn);"},

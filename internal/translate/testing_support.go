@@ -118,6 +118,13 @@ func (t *T) gmpRecover() {
 	}
 }
 
+// gmpDying is for a panic in a cleanup, or a stray Goexit.
+func (t *T) gmpDying(v any) {
+	if test := t.gmpTop(); test != nil {
+		facade.Worker.Dying(test, v)
+	}
+}
+
 func (t *T) gmpPause() {
 	if test := t.gmp; test != nil {
 		t.tstate.running = 0
@@ -151,7 +158,7 @@ func (t *T) gmpEnd() {
 	}
 	failures, running, began := numFailed.Load(), parallelStart.Load()-parallelStop.Load(), time.Now()
 	t.done = true
-	text, failed := facade.Worker.End(test, t.skipped)
+	text, failed := facade.Worker.End(test, t.skipped, t.failed)
 	if text == "" {
 		return
 	}

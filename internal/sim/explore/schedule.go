@@ -45,7 +45,7 @@ type Schedule struct {
 	Unsliced bool
 	// Forgetful, if set after Begin, keeps only the latest of the Turns.
 	Forgetful bool
-	// Crowd, if set after Begin, is how many runnable threads make a step a fair one. A strategy looks at them all.
+	// Crowd, if set after Begin, is how many runnable threads make a step one of a random walk. The other strategies look at them all.
 	Crowd int
 
 	strategy Strategy
@@ -122,7 +122,7 @@ func (s *Schedule) Next() *Thread {
 
 func (s *Schedule) sample(strategy Strategy) int {
 	if _, scripted := strategy.(*Script); !scripted && s.Crowd > 0 && len(s.runnable) >= s.Crowd {
-		return s.fairPick()
+		return RandomWalk{}.pick(s)
 	}
 	return strategy.pick(s)
 }

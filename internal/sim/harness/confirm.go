@@ -133,7 +133,10 @@ func (s *supervisor) settleSearch(k key, r *run) {
 		if !found.Unrepeatable {
 			why = "a failure after many runs in one process was not one in a fresh process"
 		}
-		result.Remarks = []string{"each had a process of its own, and leaks are not checked, since " + why}
+		result.Remarks = []string{"each had a process of its own, since " + why}
+		if found.LeavesTasks && !s.AllowLeaks {
+			result.Remarks = append(result.Remarks, "leaks are not checked, but for those on a lock")
+		}
 		if result.Schedules = p.isolate(found, cmp.Or(s.Schedules, math.MaxInt), s.For); result.Schedules == 0 {
 			return
 		}
@@ -194,7 +197,13 @@ func (p *prover) isolate(found *search, schedules int, budget time.Duration) (pa
 	start, noted, end := time.Now(), time.Now(), searchEnd(p.began, timeout)
 	setting := *p.fair.Setting
 	setting.MaxSteps = max(p.MaxSteps, 4*p.fair.Steps())
-	for passed = 1; passed < schedules && (budget == 0 || time.Since(start) < budget) && (end.IsZero() || time.Now().Before(end)); passed++ {
+	checksLeaks := !p.AllowLeaks && !p.verdict(p.key).AllowLeaks && found.Outside == ""
+	if passed = 1; checksLeaks && found.LeavesTasks {
+		setting.Leaks, passed = trial.FindLockLeaks, 0
+	} else if checksLeaks {
+		setting.Leaks = trial.FindLeaks
+	}
+	for ; passed == 0 || passed < schedules && (budget == 0 || time.Since(start) < budget) && (end.IsZero() || time.Now().Before(end)); passed++ {
 		token := found.nth(p.Settings, p.key, passed, setting)
 		if !p.passesAlone() {
 			token = p.afterEarlier(token)
@@ -204,7 +213,7 @@ func (p *prover) isolate(found *search, schedules int, budget time.Duration) (pa
 			setting.Patient = true
 			passed--
 		case got.Verdict == trial.Uncontrolled, got.Verdict == trial.Failed && got.Distorted != "":
-			return passed
+			return max(passed, 1)
 		case got.failed():
 			got = p.shrinkPause(got)
 			p.settleSeen(p.key, got, passed+1, token.Strategy())

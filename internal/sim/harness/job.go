@@ -67,6 +67,7 @@ type event struct {
 	Disturbed bool   `json:",omitempty"` // repeats have outlasted a task that a plain run would have left
 	Jammed    bool   `json:",omitempty"`
 	Kernel    string `json:",omitempty"` // why code outside the tests needs the real network
+	Distorted string `json:",omitempty"` // as in an outcome, for the examples and the fuzz seeds
 	Stuck     string `json:",omitempty"` // why the worker is giving up
 }
 
@@ -93,6 +94,7 @@ type outcome struct {
 	Clean        bool // see the package's comment
 	Fatal        bool // the test has not returned
 	Hurried      bool
+	Cycle        bool        // see trial.Result
 	Outside      string      // how the outside took part, if it did
 	Distorted    string      // what the test did that translation distorts, if anything
 	Held         string      // see trial.Result
@@ -106,6 +108,14 @@ type outcome struct {
 }
 
 func (o *outcome) failed() bool { return o.Verdict >= trial.Failed }
+
+// told is the verdict that is reported. Only a narrated run knows of a cycle, so runs are compared without it.
+func (o *outcome) told() trial.Verdict {
+	if o.Cycle {
+		return trial.Deadlock
+	}
+	return o.Verdict
+}
 
 func (o *outcome) failsLike(other *outcome) bool {
 	return o.Verdict == other.Verdict && o.Site == other.Site
@@ -122,6 +132,7 @@ type search struct {
 	// Found has failures of the next schedule, the shortest first.
 	Found        []outcome
 	Strategy     string
+	LeavesTasks  bool // its first run does
 	Unrepeatable bool // the test does not pass twice in one process
 	FirstUse     bool // its first run takes steps that no repeat does
 }

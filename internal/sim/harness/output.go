@@ -2,8 +2,11 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/gmp/gmp/internal/sim/trial"
@@ -47,7 +50,7 @@ func (s *supervisor) stream(r *run) {
 			return
 		case !isLast:
 		case t.search == nil || len(t.search.Found) > 0 || t.search.Unrepeatable || t.search.FirstUse:
-			if t.outcome.Verdict != trial.Skipped {
+			if t.outcome.Verdict != trial.Skipped || !t.outcome.Clean {
 				return
 			}
 			s.settle(p.key, r, "skipped", "")
@@ -70,20 +73,33 @@ func (r *run) count(k key) (n int) {
 // print prints the rest of the output, in last's order.
 func (s *supervisor) print(last *run) {
 	shown := map[*run]map[part][]byte{}
-	for p, text := range last.parts(true) {
-		v := s.verdict(p.key)
-		if v.shown == nil {
+	for p := range last.parts(true) {
+		from := cmp.Or(s.verdict(p.key).shown, last)
+		if shown[from] == nil {
+			shown[from] = maps.Collect(from.parts(true))
+		}
+		first, second := part{p.key, 1}, part{p.key, 2}
+		switch text := shown[from][p]; {
+		case p.key == "" || p.n == 2:
 			s.printPart(p, text)
-			continue
-		}
-		if shown[v.shown] == nil {
-			shown[v.shown] = maps.Collect(v.shown.parts(true))
-		}
-		s.printPart(p, shown[v.shown][p])
-		if second := (part{p.key, 2}); p.n == 1 && last.count(p.key) == 1 { // it was omitted, and so did not pause
-			s.printPart(second, shown[v.shown][second])
+		case s.printed[first] && !s.concluded[p.key] && from.count(p.key) == 1: // it was seen to pause, and here it has not
+			s.printPart(second, resumed(p.name(), text))
+		case last.count(p.key) == 1: // or the other way round
+			s.printPart(first, text)
+			s.printPart(second, shown[from][second])
+		default:
+			s.printPart(first, text)
 		}
 	}
+}
+
+// resumed makes the whole of a test's output that of its second half.
+func resumed(name string, text []byte) []byte {
+	runs, pauses, goesOn := []byte("=== RUN   "+name+"\n"), "=== PAUSE "+name+"\n", "=== CONT  "+name+"\n"
+	lines := slices.DeleteFunc(slices.Collect(bytes.Lines(text)), func(line []byte) bool {
+		return bytes.HasSuffix(line, []byte(pauses)) || bytes.HasSuffix(line, []byte(goesOn))
+	})
+	return bytes.Replace(bytes.Join(lines, nil), runs, []byte(goesOn), 1)
 }
 
 // printPart puts the test's verdict in the place that package testing has given it.
@@ -95,13 +111,19 @@ func (s *supervisor) printPart(p part, text []byte) {
 	v := s.verdict(p.key)
 	var out bytes.Buffer
 	for line := range bytes.Lines(text) {
-		indent, _, isVerdict := bytes.Cut(line, []byte(placeholder))
+		before, _, isVerdict := bytes.Cut(line, []byte(placeholder))
 		if !isVerdict {
 			out.Write(line)
-		} else if v.summary != "" {
-			for line := range strings.Lines(strings.TrimSpace("gmp: "+v.summary+"\n"+v.body) + "\n") {
-				out.Write(indent)
-				out.WriteString(line)
+			continue
+		}
+		s.concluded[p.key] = true
+		unended := bytes.TrimRight(before, " ") // by the test, on standard output
+		if len(unended) > 0 {
+			fmt.Fprintf(&out, "%s\n", unended)
+		}
+		for line := range strings.Lines(strings.TrimSpace("gmp: "+v.summary+"\n"+v.body) + "\n") {
+			if v.summary != "" {
+				fmt.Fprintf(&out, "%s%s", before[len(unended):], line)
 			}
 		}
 	}

@@ -29,6 +29,7 @@ type run struct {
 	disturbed bool
 	jammed    bool
 	stuck     string
+	distorted string
 	kernel    string
 }
 
@@ -65,6 +66,8 @@ func (r *run) absorb(e event) {
 		r.test(e.Key).reached = true
 	case e.Kernel != "":
 		r.kernel = e.Kernel
+	case e.Distorted != "":
+		r.distorted = e.Distorted
 	case e.Stuck != "":
 		r.stuck = e.Stuck
 	}

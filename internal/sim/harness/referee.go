@@ -30,7 +30,7 @@ func (s *supervisor) referee(k key, o *outcome) (settled bool) {
 	}
 	var output string
 	for i, pattern := range patterns {
-		all := s.runNatively(pattern)
+		all, _ := s.runNatively(pattern, "", strings.Replace(s.flags.Verbose, "false", "true", 1))
 		if strings.Contains(all, "--- PASS: "+k.name()+" (") && !strings.Contains(all, "--- FAIL: "+k.name()+" (") {
 			var shown *run
 			if i == 0 && s.flags.Verbose != "false" {
@@ -48,6 +48,24 @@ func (s *supervisor) referee(k key, o *outcome) (settled bool) {
 	return o.crashed
 }
 
+// refereeRest is for a failure among the examples and the fuzz seeds, which run outside any schedule. If go test
+// passes them, its output and its exit code take the place of r's.
+func (s *supervisor) refereeRest(r *run) {
+	for _, v := range s.verdicts {
+		if v.Failed {
+			return
+		}
+	}
+	if r.exit == 0 || r.distorted == "" || s.Native == nil {
+		return
+	}
+	output, passed := s.runNatively(cmp.Or(s.flags.Run, "."), "^Test", s.flags.Verbose)
+	if passed {
+		note := fmt.Sprintf("gmp: go test ran the examples and the fuzz seeds, since one of them would be misjudged: %s\n", r.distorted)
+		r.output, r.exit = append(r.output[:r.segments[len(r.segments)-1].Offset], note+output...), 0
+	}
+}
+
 // asRun makes a worker's output of that of go test -v for one test, unless that has run more than once.
 func asRun(k key, output string) *run {
 	lines := slices.Collect(strings.Lines(output))
@@ -63,7 +81,7 @@ func asRun(k key, output string) *run {
 	return &run{segments: []segment{{Key: k}}, output: []byte(strings.Join(text, ""))}
 }
 
-func (s *supervisor) runNatively(pattern string) (output string) {
+func (s *supervisor) runNatively(pattern, skip, verbose string) (output string, passed bool) {
 	if s.native == "" {
 		file, err := os.CreateTemp("", "gmp-native")
 		s.check(err)
@@ -77,10 +95,14 @@ func (s *supervisor) runNatively(pattern string) (output string) {
 	if s.Timeout != nil {
 		timeout = *s.Timeout
 	}
-	verbose := strings.Replace(s.flags.Verbose, "false", "true", 1)
-	output, _ = s.capture("", withFlags(append([]string{s.native}, os.Args[1:]...),
-		"-test.run="+pattern, "-test.v="+verbose, "-test.failfast=false", "-test.coverprofile=", "-test.gocoverdir=", "-test.shuffle="+s.flags.Shuffle, fmt.Sprint("-test.timeout=", timeout)))
-	return output
+	flags := []string{
+		"-test.run=" + pattern, "-test.v=" + verbose, "-test.failfast=false", "-test.coverprofile=", "-test.gocoverdir=",
+		"-test.shuffle=" + s.flags.Shuffle, fmt.Sprint("-test.timeout=", timeout),
+	}
+	if skip != "" {
+		flags = append(flags, "-test.skip="+skip)
+	}
+	return s.capture("", withFlags(append([]string{s.native}, os.Args[1:]...), flags...))
 }
 
 func (s *supervisor) capture(dir string, command []string) (output string, ok bool) {

@@ -42,7 +42,7 @@ func (s *supervisor) pass(k key, r *run, found *search) {
 
 // fail is for a failure in schedule n. differed is why it has no token that replays it, if that has been tried.
 func (s *supervisor) fail(k key, seen replay, n int, strategy, differed string) {
-	summary := fmt.Sprintf("%v, in schedule %d", seen.Verdict, n)
+	summary := fmt.Sprintf("%v, in schedule %d", seen.told(), n)
 	if seen.Outside != "" {
 		summary = fmt.Sprintf("UNCONTROLLED, no schedule explored; failed in run %d under random delays: %s", n, seen.Outside)
 	} else if n > 1 {
@@ -57,9 +57,10 @@ func (s *supervisor) fail(k key, seen replay, n int, strategy, differed string) 
 		body += "\nThere is no replay, since the test depends on something that a schedule does not decide: " + differed + "."
 	}
 	v := s.verdict(k)
-	if v.summary != "" || seen.run.count(k) == 1 { // what has been printed of it was not its end after all
+	if s.concluded[k] { // as a pass, in a worker that was not clean
 		delete(s.printed, part{k, 1})
 		delete(s.printed, part{k, 2})
+		delete(s.concluded, k)
 	}
 	v.Failed, v.stale = true, true
 	if seen.crashed { // package testing has not reported it
@@ -77,7 +78,7 @@ func (s *supervisor) explain(k key, o *outcome, replays bool) string {
 	if o.failed() && o.Held != "" {
 		parts = append(parts, "This is a timing assumption, which fails only if a goroutine is slow: "+o.Held+".")
 	}
-	if o.Verdict == trial.StepLimit {
+	if o.told() == trial.StepLimit {
 		parts = append(parts, "To allow more steps, use --max-steps.")
 	}
 	if len(o.Trace) > 0 {

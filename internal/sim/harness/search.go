@@ -28,13 +28,14 @@ type searcher struct {
 	mark    stage.Mark
 	size    int64 // of the output, before the repeats
 
-	latest   *attempt
-	repeats  int
-	kept     int // tasks that repeats have left
-	cutShort int
-	left     string
-	fewer    []string // remarks on subtests
-	lastNote time.Time
+	latest     *attempt
+	repeats    int
+	repeatable bool // it has passed a second run
+	kept       int  // tasks that repeats have left
+	cutShort   int
+	left       string
+	fewer      []string // remarks on subtests
+	lastNote   time.Time
 }
 
 // searchShare is how much of -timeout may go to searching. The rest is for first runs, and for confirming.
@@ -59,7 +60,7 @@ func (w *Worker) search(e *entry, first trial.Result) search {
 		first: began.Sub(e.began), shared: map[*sched.Object]bool{},
 	}
 	s.search.Schedules, s.Horizon = 1, 1+first.Steps/(1+len(e.subtests.leaves))
-	s.TaskSteps = first.TaskSteps
+	s.TaskSteps, s.LeavesTasks = first.TaskSteps, e.cohort.Alive > 0
 	s.setting.MaxSteps = max(w.MaxSteps, 4*first.Steps)
 	if !w.AllowLeaks && !e.AllowLeaks {
 		s.setting.Leaks = trial.FindLeaks
@@ -113,6 +114,9 @@ func (s *searcher) giveUpControl(why string) {
 // maxKept bounds the tasks that repeats may leave, where they cannot be unwound.
 const maxKept = 10_000
 
+// mostLeftRunning bounds those of the first run that go on during the repeats.
+const mostLeftRunning = 100
+
 // A small heap is collected so often that it would take a third of the time. The ballast is never touched.
 const ballastSize = 16 << 20
 
@@ -138,27 +142,14 @@ func (s *searcher) run(first trial.Result) {
 		}
 	}()
 
-	fair := s.try(0)
-	if fair.Failed() && fair.Verdict != trial.Leaked && len(s.setting.Skipped) > 0 { // the others need those that were left out
-		s.giveUpControl(e.subtests.outside())
-		fair = s.try(0)
+	if e.cohort.Alive > mostLeftRunning { // they would take most of every repeat's time
+		w.stage.Quieten(e.cohort)
+		w.stage.Disturbed = true
 	}
-	if fair.CutShort {
-		s.cutShort++
-		return
-	} else if fair.Verdict == trial.Leaked {
-		s.search.Schedules = 0
-		s.found(fair)
+	// If the fair schedule would take much of the budget, it is repeated only after a failure.
+	if isLong := w.For > 0 && s.first > w.For/8 && w.Settings.Schedules != 1 && len(s.setting.Skipped) == 0; !isLong && !s.repeatsFairly(first) {
 		return
 	}
-	if subtest, why := s.latest.distortion(fair.Verdict); fair.Verdict == trial.Failed && why != "" {
-		if !s.doubt(subtest, why) {
-			return
-		}
-	} else if s.Unrepeatable = fair.Failed() || s.latest.skipped; s.Unrepeatable {
-		return
-	}
-	s.FirstUse = s.Outside == "" && len(s.setting.Skipped) == 0 && first.Tasks > 1+len(e.subtests.leaves) && !fair.ReturnedLike(&first)
 	for s.search.Schedules < cmp.Or(w.Settings.Schedules, math.MaxInt) && s.hasTime() && s.kept < maxKept {
 		r := s.try(s.search.Schedules + s.cutShort)
 		switch subtest, why := s.latest.distortion(r.Verdict); {
@@ -181,6 +172,33 @@ func (s *searcher) run(first trial.Result) {
 			return
 		}
 	}
+}
+
+// repeatsFairly runs the fair schedule again, and reports whether the search can go on.
+func (s *searcher) repeatsFairly(first trial.Result) bool {
+	e := s.entry
+	fair := s.try(0)
+	if fair.Failed() && fair.Verdict != trial.Leaked && len(s.setting.Skipped) > 0 { // the others need those that were left out
+		s.giveUpControl(e.subtests.outside())
+		fair = s.try(0)
+	}
+	switch subtest, why := s.latest.distortion(fair.Verdict); {
+	case fair.CutShort:
+		s.cutShort++
+		return false
+	case fair.Verdict == trial.Leaked:
+		s.search.Schedules = 0
+		s.found(fair)
+		return false
+	case fair.Verdict == trial.Failed && why != "":
+		return s.doubt(subtest, why)
+	case fair.Failed() || s.latest.skipped:
+		s.Unrepeatable = true
+		return false
+	}
+	s.repeatable = true
+	s.FirstUse = s.Outside == "" && len(s.setting.Skipped) == 0 && first.Tasks > 1+len(e.subtests.leaves) && !fair.ReturnedLike(&first)
+	return true
 }
 
 const progressInterval = 2 * time.Second
@@ -273,15 +291,18 @@ func (s *searcher) repeat(token *trial.Token) trial.Result {
 }
 
 // Shrinking a long schedule takes many runs of it.
-const longestShrinking = 5 * time.Second
+const longestShrinking, mostShrunk = 2 * time.Second, 20_000
 
 func (s *searcher) found(r trial.Result) {
 	s.Found, s.Strategy = []outcome{s.describe(s.latest, r)}, r.Token.Strategy()
-	if s.Outside != "" || s.search.Schedules == 0 {
+	if s.Outside != "" || s.search.Schedules == 0 || r.Verdict == trial.Leaked && r.Steps > mostShrunk {
 		return
 	}
-	// If the failure has left a package variable unsound, any schedule would now fail.
+	// If the test cannot run twice, or the failure has left a package variable unsound, any schedule would now fail.
 	if fair := s.repeat(trial.NthToken(s.entry.subject(), 0, 0, s.setting)); fair.Failed() {
+		if !s.repeatable && fair.Verdict != trial.Leaked {
+			s.Found, s.Unrepeatable = nil, true
+		}
 		return
 	}
 	r = r.ShrinkPause(s.repeat)
@@ -293,7 +314,7 @@ func (s *searcher) found(r trial.Result) {
 	}
 	end := time.Now().Add(longestShrinking)
 	small := r.Shrink(func(token *trial.Token) (_ trial.Result) {
-		if time.Now().After(end) {
+		if time.Now().After(end) || r.Steps > mostShrunk {
 			return
 		}
 		return s.repeat(token)

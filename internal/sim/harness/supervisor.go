@@ -20,6 +20,7 @@ type supervisor struct {
 	first         key    // of the tests
 	native        string // the untranslated test binary, once it has been built
 	printed       map[part]bool
+	concluded     map[key]bool // a test's verdict has been printed
 }
 
 // A verdict is what is known of a test. It is settled once it has a summary.
@@ -34,7 +35,7 @@ type verdict struct {
 
 // Supervise runs the tests, prints what go test would, and returns the exit code.
 func (s *Settings) Supervise() int {
-	sup := &supervisor{Settings: s, began: time.Now(), verdicts: map[key]*verdict{}, printed: map[part]bool{}}
+	sup := &supervisor{Settings: s, began: time.Now(), verdicts: map[key]*verdict{}, printed: map[part]bool{}, concluded: map[key]bool{}}
 	defer func() { os.Remove(sup.native) }()
 	var last *run
 	if s.Replay != "" {
@@ -42,6 +43,7 @@ func (s *Settings) Supervise() int {
 	} else {
 		last = sup.decide()
 	}
+	sup.refereeRest(last)
 	sup.print(last)
 	for _, v := range sup.verdicts {
 		if v.Failed && last.exit == 0 { // TestMain has dropped what m.Run returned
@@ -99,10 +101,17 @@ func (s *supervisor) decide() *run {
 
 // judgeFirstRuns returns r or, if that cannot be trusted to the end, a plain run that can.
 func (s *supervisor) judgeFirstRuns(r *run) *run {
-	for !s.judge(r) || r.repeated && (r.exit != 0 || r.disturbed || r.latest != "") {
+	for !s.judge(r) || r.repeated && r.mayMislead() {
 		r = s.work(job{Tests: s.treatments()}, nil)
 	}
 	return r
+}
+
+// mayMislead reports whether a plain run is needed, after r's repeats. They may have hidden a failure as well as caused
+// one. But a TestMain may be costly, or not bear running twice, so it is run again only on some suspicion.
+func (r *run) mayMislead() bool {
+	skippedLate := slices.ContainsFunc(r.order, func(k key) bool { return r.tests[k].outcome.Verdict == trial.Skipped && !r.tests[k].outcome.Clean })
+	return r.exit != 0 || r.disturbed || r.latest != "" || skippedLate || !r.flags.HasMain && len(r.order) > 1
 }
 
 // judge settles the tests whose first runs have failed in r, for as long as it is clean. It reports
@@ -120,7 +129,9 @@ func (s *supervisor) judge(r *run) (stands bool) {
 			s.kernel = o.Kernel.Why
 			return false
 		case o.Kernel != nil && !o.Kernel.Everywhere:
-			v.Kernel = append(v.Kernel, *o.Kernel)
+			if v.Kernel = append(v.Kernel, *o.Kernel); len(v.Kernel) >= mostKernelNeeds {
+				v.Kernel[len(v.Kernel)-1].Subtest = ""
+			}
 			return false
 		case o.Hurried && !v.Patient:
 			v.Patient = true
@@ -137,6 +148,9 @@ func (s *supervisor) judge(r *run) (stands bool) {
 	}
 	return true
 }
+
+// mostKernelNeeds is how many subtests get the real network one by one. Each takes a worker, and their names may differ in each.
+const mostKernelNeeds = 4
 
 // judgeSearches settles the tests that have passed in last, by what their searches have found.
 // It reports whether any has yet to be searched.
@@ -177,7 +191,7 @@ func (s *supervisor) replay() *run {
 	for _, k := range r.order {
 		if o := r.tests[k].outcome; token.IsFor(k.subject()) {
 			s.verdict(k).Failed = o.failed()
-			s.settle(k, r, fmt.Sprintf("%v, in a replay", o.Verdict), s.explain(k, o, o.Story != "" || o.crashed))
+			s.settle(k, r, fmt.Sprintf("%v, in a replay", o.told()), s.explain(k, o, o.Story != "" || o.crashed))
 			if o.crashed {
 				s.verdict(k).shown, s.verdict(k).Omitted = nil, true
 				return s.work(job{Run: s.runPattern(k), Tests: s.treatments()}, nil)

@@ -42,12 +42,14 @@ type Worker struct {
 
 	repeatResumed *stage.Actor // see Resume
 
-	races     races
-	anyFailed bool
-	unclean   bool   // see the package's comment
-	over      bool   // no more tests are to start
-	contacted string // how the outside took part between tests, if it has
-	searched  time.Duration
+	races      races
+	anyFailed  bool
+	testsEnded bool
+	distorted  bool   // see event
+	unclean    bool   // see the package's comment
+	over       bool   // no more tests are to start
+	contacted  string // how the outside took part between tests, if it has
+	searched   time.Duration
 
 	started time.Time
 	limit   atomic.Pointer[time.Time] // in real time, of the present run
@@ -82,6 +84,7 @@ type attempt struct {
 	cohort   *stage.Cohort
 	setting  *trial.Setting
 	skipped  bool
+	marked   bool   // as failed
 	failedIn string // the subtest
 	subtests subtests
 	onTheWay string // see network.World.Note
@@ -340,9 +343,11 @@ func (w *Worker) again(e *entry, t trial.Trial) (*attempt, trial.Result) {
 // conclude follows e's first run.
 func (w *Worker) conclude(e *entry, r trial.Result) {
 	if w.isPinned(e.key) && w.Replay != "" && w.pin.Steps() > 0 && !r.Token.SameSteps(w.pin) && e.subtests.outside() == "" {
-		r.Verdict, r.Detail, r.Story = trial.Diverged, trial.DescribeDivergence(r.Verdict), nil
+		r.Verdict, r.Detail, r.Story, r.Cycle = trial.Diverged, trial.DescribeDivergence(r.Verdict), nil, false
 	} else if r.Verdict == trial.TimedOut {
 		r.Detail = "it is still running, and -timeout has passed\n\n" + w.stage.Dump(true)
+	} else if e.marked && !r.Failed() { // by a goroutine, while it was paused
+		r.Verdict = trial.Failed
 	} else if e.skipped && !r.Failed() {
 		r.Verdict = trial.Skipped
 	}
@@ -364,7 +369,10 @@ func (w *Worker) conclude(e *entry, r trial.Result) {
 		}
 	}
 	if w.Job.Search && !e.Searched && r.Verdict == trial.Passed {
-		w.emit(event{Key: e.key, Search: new(w.search(e, r))})
+		found := w.search(e, r)
+		if w.emit(event{Key: e.key, Search: &found}); len(found.Found) > 0 {
+			w.stage.Quieten(e.cohort) // which would slow every later repeat. The process is unclean already
+		}
 	}
 	w.stage.Wake(e.task)
 }
@@ -381,7 +389,7 @@ func (a *attempt) distortion(v trial.Verdict) (subtest, what string) {
 
 func (w *Worker) describe(a *attempt, r trial.Result) outcome {
 	o := outcome{
-		Verdict: r.Verdict, Site: r.Site, Detail: r.Detail, Token: r.Token.String(), Hurried: r.Hurried, Held: r.Held,
+		Verdict: r.Verdict, Site: r.Site, Detail: r.Detail, Token: r.Token.String(), Hurried: r.Hurried, Cycle: r.Cycle, Held: r.Held,
 		Outside: a.subtests.outside(),
 	}
 	if _, what := a.distortion(r.Verdict); r.Verdict != trial.Leaked {

@@ -58,7 +58,10 @@ func (w *Worker) BeginTests(n int) (end func()) {
 		return func() {}
 	}
 	w.left = n
-	return func() { w.beginSegment("") }
+	return func() {
+		w.testsEnded = true
+		w.beginSegment("")
+	}
 }
 
 // Selects reports whether a test or subtest that the flags have selected is to run.
@@ -125,8 +128,7 @@ func (w *Worker) awaitTurn(e *entry) {
 func (w *Worker) Pause(t Test) {
 	if a := w.running(t); a != nil {
 		a.subtests.testPaused = true
-		w.Run().Stop()
-		w.stage.Dismiss()
+		w.Process.Pause()
 	}
 }
 
@@ -143,10 +145,10 @@ func (w *Worker) Resume(t Test) bool {
 }
 
 // End is called once t's cleanups have run. It returns what to log, and whether to fail.
-func (w *Worker) End(t Test, skipped bool) (text string, failed bool) {
+func (w *Worker) End(t Test, skipped, marked bool) (text string, failed bool) {
 	a, e := w.running(t), w.tests[t]
 	if a != nil {
-		a.skipped = skipped
+		a.skipped, a.marked = skipped, marked
 		w.Return()
 	}
 	if e == nil {
@@ -179,6 +181,13 @@ func (w *Worker) Fail(t Test) {
 func (w *Worker) Panicked(t Test, v sched.Recovered) {
 	if w.running(t) != nil {
 		w.Run().Crash(trial.DescribePanic(w.stage.Current(), v))
+	}
+}
+
+// Dying is for a panic that package testing would end the process with. If t is running, it does not return.
+func (w *Worker) Dying(t Test, v sched.Recovered) {
+	if w.running(t) != nil {
+		w.Crash(trial.DescribePanic(w.stage.Current(), v))
 	}
 }
 
@@ -229,6 +238,9 @@ func (w *Worker) Crash(why string) {
 func (w *Worker) Distort(what string) {
 	if w.OnStage() && w.current != nil && w.stage.Current().ID != 0 {
 		w.current.subtests.distort(w.stage.Current().Test, what)
+	} else if w.OnStage() && w.current == nil && w.testsEnded && !w.distorted {
+		w.distorted = true
+		w.emit(event{Distorted: what})
 	}
 }
 

@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"slices"
 	"syscall"
 
@@ -18,8 +19,10 @@ const (
 func (n *Network) sendDatagram(s *socket, data []byte, to address, host *Host) (int, error) {
 	if err := s.takeError(); err != nil {
 		return -1, err
-	} else if !s.isUnix() && len(data) > largestDatagram {
+	} else if len(data) > largestDatagram && !s.isUnix() || len(data) > s.buffer(syscall.SO_SNDBUF) && s.isUnix() {
 		return -1, syscall.EMSGSIZE
+	} else if !s.isUnix() && to.Port() == 0 {
+		return -1, syscall.EINVAL
 	}
 	from := n.source(s, to, host)
 	receiver := n.find(s, host, to)
@@ -36,7 +39,10 @@ func (n *Network) sendDatagram(s *socket, data []byte, to address, host *Host) (
 			s.err = syscall.ECONNREFUSED
 			n.wake(s)
 		}
-	case s.isUnix() || receiver.queued < max(receiver.options[option{syscall.SOL_SOCKET, syscall.SO_RCVBUF}], datagramBuffer):
+	case s.isUnix() && receiver.queued >= s.buffer(syscall.SO_SNDBUF):
+		receiver.senders = append(receiver.senders, s)
+		return -1, syscall.EAGAIN
+	case s.isUnix() || receiver.queued < receiver.buffer(syscall.SO_RCVBUF):
 		if last := len(receiver.inbox) - 1; last >= 0 && host == s.host { // only a link reorders
 			arrives = max(arrives, receiver.inbox[last].arrives)
 		}
@@ -59,5 +65,17 @@ func (n *Network) receiveDatagram(s *socket, into []byte) (got int, from address
 	}
 	p := s.inbox[0]
 	s.inbox[0], s.inbox, s.queued = packet{}, s.inbox[1:], s.queued-len(p.data)-datagramOverhead
+	n.wakeSenders(s)
 	return copy(into, p.data), p.from, len(p.data) > len(into), nil
+}
+
+func (s *socket) buffer(name int) int {
+	return cmp.Or(s.options[option{syscall.SOL_SOCKET, name}], datagramBuffer)
+}
+
+func (n *Network) wakeSenders(s *socket) {
+	for _, sender := range s.senders {
+		n.wakeFor(sender, sched.OpWrite)
+	}
+	s.senders = nil
 }

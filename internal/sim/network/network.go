@@ -89,7 +89,8 @@ type socket struct {
 	waiters   []*stage.Actor
 	deadlines [2]int64 // for reading, and for writing
 	inbox     []packet
-	queued    int // bytes
+	queued    int       // bytes
+	senders   []*socket // of Unix datagrams, that have found it full
 
 	listening bool
 	backlog   []*socket
@@ -152,6 +153,7 @@ func (n *Network) close(s *socket) {
 		n.hangUp(s)
 	}
 	s.backlog, s.inbox = nil, nil
+	n.wakeSenders(s)
 	n.wake(s)
 }
 

@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,9 +38,10 @@ type streamState struct {
 
 // Linux takes about this much before a writer has to wait. It promises less.
 const (
-	usualCapacity = 4 << 20
-	smallCapacity = 256 << 10
-	unixCapacity  = 208 << 10
+	usualCapacity      = 2500 << 10
+	usualReceiveBuffer = 128 << 10
+	smallCapacity      = 256 << 10
+	unixCapacity       = 208 << 10
 )
 
 // A dial is a connection that has been asked for, and has yet to reach the other host.
@@ -98,8 +100,10 @@ func (n *Network) choose(among int) int { return sched.Current().Choose(among) }
 func (s *socket) room() int {
 	capacity := s.capacity
 	receiving, sending := s.options[option{syscall.SOL_SOCKET, syscall.SO_RCVBUF}], s.peer.options[option{syscall.SOL_SOCKET, syscall.SO_SNDBUF}]
-	if receiving > 0 && sending > 0 || sending > 0 && s.isUnix() {
-		capacity = receiving + sending
+	if sending > 0 && s.isUnix() {
+		capacity = sending
+	} else if sending > 0 {
+		capacity = sending + cmp.Or(receiving, usualReceiveBuffer)
 	}
 	return capacity - s.queued
 }

@@ -35,6 +35,7 @@ type Actor struct {
 
 	task      *sched.Task
 	context   race.Context
+	yielded   int // Steps, when it last did
 	slot      int
 	spawning  [8]uintptr // see NoteSpawn
 	goroutine uint64

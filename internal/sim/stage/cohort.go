@@ -95,12 +95,25 @@ func (s *Stage) Keep(c *Cohort) { s.stepper.KeepTimers(&c.timers) }
 func (s *Stage) Freeze(c *Cohort) {
 	for a := range s.Live {
 		if a.Cohort == c {
-			a.doomed, a.Cohort = true, nil
-			s.slots[a.slot] = nil // and is not used again, since its ticket still names it
+			s.freeze(a)
 		}
 	}
-	c.Alive = 0
 	s.forget(c)
+}
+
+// Quieten freezes those of c's actors that would go on by themselves. It comes between schedules.
+func (s *Stage) Quieten(c *Cohort) {
+	for a := range s.Live {
+		if a.Cohort == c && !a.Aside && (a.State != Waiting || a.HasDeadline()) {
+			s.freeze(a)
+		}
+	}
+}
+
+func (s *Stage) freeze(a *Actor) {
+	a.Cohort.add(-1)
+	a.doomed, a.Cohort = true, nil
+	s.slots[a.slot] = nil // and is not used again, since its ticket still names it
 }
 
 // Unwind ends c's actors, timers and runtimes. It comes between schedules.
@@ -132,6 +145,12 @@ func (s *Stage) NextOffstage() *Actor {
 		}
 	}
 	return nil
+}
+
+// OffstageOnlyPolls reports whether every offstage actor that could run has lately yielded.
+func (s *Stage) OffstageOnlyPolls() bool {
+	const lately = 20 // steps
+	return !slices.ContainsFunc(s.offstage, func(a *Actor) bool { return !a.doomed && (a.yielded == 0 || a.Steps-a.yielded > lately) })
 }
 
 // HasWoken reports whether an offstage actor is about to finish a wait.

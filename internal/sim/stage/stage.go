@@ -328,7 +328,9 @@ func (s *Stage) point(t *sched.Task, op sched.Op, on *sched.Object, target *sche
 		return
 	}
 	s.describe(t, op, on, target)
-	a.State = AtPoint
+	if a.State = AtPoint; op == sched.OpYield {
+		a.yielded = a.Steps
+	}
 	t.Park(op)()
 	t.Resume()
 }

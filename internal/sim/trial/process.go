@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/sched/timers"
 	"github.com/gmp/gmp/internal/sim/explore"
 	"github.com/gmp/gmp/internal/sim/stage"
 )
@@ -33,6 +32,8 @@ type Process struct {
 	giveUpAt  time.Time // in real time, if it is not zero
 	realTime  realTime
 	returned  bool
+	pausedAt  int  // the step, or 0
+	coarse    bool // see jump
 	atReturn  fingerprint
 	cutShort  bool
 	spent     int64 // by the latest step; see Spend
@@ -48,6 +49,7 @@ type Result struct {
 	Site, Detail string
 	Token        *Token // that was run, with the steps that it took
 	Story        *Story // if it was narrated
+	Cycle        bool   // that shows tasks that wait for each other's locks, though the verdict is not Deadlock
 	Steps, Tasks int
 	TaskSteps    []int
 	Held         string // what its pause did, if it had one
@@ -118,6 +120,12 @@ func (p *Process) Return() {
 	p.stage.Dismiss()
 }
 
+// Pause says that the test is to wait for its turn, in Parallel. Its task leaves the schedule, which ends when the others are idle.
+func (p *Process) Pause() {
+	p.pausedAt = p.progress.steps + 1
+	p.stage.Dismiss()
+}
+
 // Returned reports whether Return has been called in the present schedule.
 func (p *Process) Returned() bool { return p.returned }
 
@@ -158,7 +166,7 @@ type Trial struct {
 	Start func()
 }
 
-// Execute runs a schedule until the test has returned, or Run.Stop. The tasks that it leaves go on offstage.
+// Execute runs a schedule until the test has returned or paused, or Run.Stop. The tasks that it leaves go on offstage.
 func (p *Process) Execute(t Trial) Result {
 	how := runOptions{narrate: t.Narrate}
 	if t.Replay {
@@ -188,8 +196,8 @@ func (p *Process) Execute(t Trial) Result {
 	token := *t.Token
 	token.fingerprint = out.fingerprint
 	r := Result{
-		Verdict: out.refined(), Site: out.site, Detail: out.detail, Token: &token, Story: out.story, Steps: out.steps, Tasks: p.joined,
-		Returned: p.returned, CutShort: p.cutShort, Hurried: out.hurried, Left: p.drain.left, outcome: out, atReturn: p.atReturn,
+		Verdict: out.verdict, Site: out.site, Detail: out.detail, Token: &token, Story: out.story, Cycle: out.refined() != out.verdict, Steps: out.steps, Tasks: p.joined,
+		Returned: p.returned, CutShort: p.cutShort, Hurried: out.hurried || p.coarse && out.verdict <= Panicked, Left: p.drain.left, outcome: out, atReturn: p.atReturn,
 	}
 	if r.Held = p.held.told; t.CountSteps {
 		r.TaskSteps = slices.Clone(p.taskSteps[:min(p.joined, mostPausedTasks)])
@@ -222,7 +230,7 @@ func (p *Process) Interlude(s Setting, due func() bool) Result {
 
 func (p *Process) enter(c *stage.Cohort, s *Setting, tick int64) {
 	p.cohort, p.setting, p.giveUpAt, p.realTime = c, s, time.Time{}, realTime{}
-	p.returned, p.cutShort, p.spent, p.hurriedBy = false, false, 0, 0
+	p.returned, p.cutShort, p.coarse, p.pausedAt, p.spent, p.hurriedBy = false, false, false, 0, 0, 0
 	p.progress, p.drain, p.held, p.withhold = progress{}, drain{}, held{}, nil
 	if s.Pause.For > 0 && c != nil {
 		p.withhold = p.holds
@@ -264,8 +272,12 @@ func (p *Process) play(done func() bool) {
 			}
 			s.Settle(a, p.afterStep())
 			p.noteCut()
-		case p.returned && p.setting.Leaks != FindLeaks && p.held.actor == nil:
+		case (p.pausedAt > 0 || p.returned && p.setting.Leaks < FindLeaks) && p.held.actor == nil:
 			return
+		case busy && !p.InRealTime() && s.OffstageOnlyPolls():
+			if !p.idleBesidePollers() {
+				return
+			}
 		case busy:
 			p.progress.note(nil)
 			p.pace.quiet++
@@ -293,78 +305,6 @@ func (p *Process) playOffstage(steps int) (busy bool) {
 	}
 	p.spent = 0
 	return true
-}
-
-// afterStep returns the time at which the latest step ends.
-func (p *Process) afterStep() int64 {
-	s, pace := p.stage, &p.pace
-	now := s.Now() + p.spent
-	if p.spent = 0; p.realTime.holds > 0 {
-		return max(s.Now(), p.realTime.reading())
-	}
-	mayHurry := pace.quiet >= pace.spinning && !p.setting.Patient && !p.returned && p.cohort != nil && p.hurriedBy < int64(p.setting.Timeout)
-	if mayHurry && (pace.polling || p.held.actor != nil || s.NextOwnTimer() != timers.Never) {
-		then := pace.after(0, now, p.nextTimer())
-		p.hurriedBy, pace.hurried = p.hurriedBy+then-now, true
-		return then
-	}
-	if pace.polling && pace.quiet >= usualSpinning {
-		now += pollingTick
-	}
-	return pace.unhurried(now)
-}
-
-// A realTime is the state of a clock that keeps up with the real one, and never jumps.
-type realTime struct {
-	holds int
-	since time.Time
-	from  int64
-}
-
-func (r *realTime) reading() int64 { return r.from + int64(time.Since(r.since)) }
-
-// HoldRealTime makes the clock keep real time, as it must while the outside takes part, until release or the end of the schedule.
-func (p *Process) HoldRealTime() (release func()) {
-	r, run := &p.realTime, p.run
-	if r.holds++; r.holds == 1 {
-		r.since, r.from = time.Now(), p.stage.Now()
-	}
-	return func() {
-		if p.run == run {
-			r.holds--
-		}
-	}
-}
-
-// InRealTime reports whether the clock is held to real time.
-func (p *Process) InRealTime() bool { return p.realTime.holds > 0 }
-
-// longestNap is how long a director waits for the outside before it looks round.
-const longestNap = 20 * time.Millisecond
-
-// idle is for when no task can run. It moves the clock, and reports whether the schedule goes on.
-func (p *Process) idle() bool {
-	s := p.stage
-	due := p.nextTimer()
-	switch {
-	case p.returned && p.held.actor == nil:
-		return p.drainIdle(due)
-	case p.InRealTime():
-		s.Admit(min(time.Duration(due-p.realTime.reading()), longestNap))
-		s.Advance(max(s.Now(), p.realTime.reading()))
-		p.progress.busySteps = 0
-		return p.lookRound()
-	case due == timers.Never:
-		return p.concludeStuck()
-	}
-	p.jump(due)
-	return true
-}
-
-func (p *Process) jump(due int64) {
-	p.progress.jump(max(due-p.stage.Now(), 0))
-	p.pace.drift = 0
-	p.stage.Advance(max(due, p.stage.Now()))
 }
 
 // lookRound does what is not worth doing at each step, and reports whether the schedule goes on.

@@ -36,6 +36,8 @@ const (
 	EndAtOnce   LeakCheck = iota
 	EndWhenIdle           // until the clock would have to jump
 	FindLeaks             // until it is clear which tasks can never finish
+	// FindLockLeaks counts them only if one waits for a lock. The others may be workers that a package starts on first use.
+	FindLockLeaks
 )
 
 // Skips reports whether the test of this name is left out.

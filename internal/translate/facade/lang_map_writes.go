@@ -37,7 +37,7 @@ func Wrote[M any](m M) {
 
 func noteMapWrite(m address) {
 	s := currentStage()
-	if s == nil || m == nil {
+	if s == nil || m == nil || *(*int)(m) == 0 || importsGmp != "" { // that is its length. Deleting from an empty map is no write
 		return
 	}
 	a, last := s.Current(), &mapWrites[uintptr(m)>>4%uintptr(len(mapWrites))]
@@ -46,6 +46,13 @@ func noteMapWrite(m address) {
 		Worker.Crash(fmt.Sprintf("fatal error: concurrent map writes, by task %d at %s and by task %d in its latest step", a.ID, trial.Site(trial.Callers()), last.by.ID))
 	}
 	*last = mapWrite{m, a, a.Steps, Worker.Jumps(), Worker.Run()}
+}
+
+// orderMapWrites is for a caller who lets others follow it with no step of its own.
+func orderMapWrites() {
+	if Worker != nil && Worker.OnStage() {
+		stageState.stage.Current().Steps++
+	}
 }
 
 // mayHoldNativeLock reports whether the caller has been called by a native package that has locks, which are no steps.

@@ -19,7 +19,9 @@ var forwarders = struct {
 
 // SignalNotify is signal.Notify.
 func SignalNotify(c chan<- os.Signal, signals ...os.Signal) {
-	uncontrolled("calls signal.Notify")
+	if Worker == nil { // a test is uncontrolled only once it sends a signal, or gets one
+		uncontrolled("calls signal.Notify")
+	}
 	if c == nil {
 		signal.Notify(c) // to panic
 	}
@@ -35,7 +37,7 @@ func SignalNotify(c chan<- os.Signal, signals ...os.Signal) {
 }
 
 func (f *forwarder) forward(c chan<- os.Signal) {
-	defer Close(f.ended)
+	defer close(f.ended)
 	for s := range f.signals {
 		send := To(c).Case(s)
 		send.Poll()
@@ -51,6 +53,6 @@ func SignalStop(c chan<- os.Signal) {
 	if f != nil {
 		signal.Stop(f.signals)
 		close(f.signals)
-		From(f.ended).Recv()
+		<-f.ended // which is soon, since it waits for nothing else
 	}
 }

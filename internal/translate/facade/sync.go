@@ -99,7 +99,8 @@ func (o *Once) Do(f func()) {
 		defer race.Acquire(o)
 	}
 	o.once.Do(func() {
-		if race.Enabled {
+		if staged {
+			defer orderMapWrites()
 			defer race.Release(o)
 		}
 		f()

@@ -39,6 +39,7 @@ func (p *Pool) Put(x any) {
 	if currentStage() == nil {
 		p.native.Put(x)
 	} else if x != nil {
+		orderMapWrites()
 		item := &pooled{x}
 		race.Release(item)
 		defer race.Leave(race.Enter())

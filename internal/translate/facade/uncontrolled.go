@@ -32,7 +32,7 @@ func uncontrolled(does string) {
 
 // Outside returns f, which is about to be called, and which a schedule cannot control.
 func Outside[F any](name string, f F) F {
-	if name == "os.StartProcess" && Worker.OnStage() {
+	if (strings.HasSuffix(name, ".StartProcess") || name == "syscall.ForkExec") && Worker.OnStage() {
 		Worker.StartsProcess()
 	}
 	uncontrolled("calls " + name)

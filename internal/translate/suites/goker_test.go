@@ -28,9 +28,9 @@ func init() {
 `
 
 var (
-	registration = regexp.MustCompile(`register\("(\w+)"`)
-	finding      = regexp.MustCompile(`gmp: (deadlock|leaked tasks), in schedule (\d+)`)
-	replayToken  = regexp.MustCompile(`--replay (\S+)`)
+	registration  = regexp.MustCompile(`register\("(\w+)"`)
+	finding       = regexp.MustCompile(`gmp: (deadlock|leaked tasks), in schedule (\d+)`)
+	replayCommand = regexp.MustCompile(`gmp (test --replay .*)`)
 )
 
 func TestDeadlockKernels(t *testing.T) {
@@ -49,13 +49,13 @@ func TestDeadlockKernels(t *testing.T) {
 
 	var mu sync.Mutex
 	var schedules []int
-	each(s.gmpTest(dir, "--schedules", "1000", "--for", "5s", "-timeout", "4m"), func(r testResult) {
-		found, token := finding.FindStringSubmatch(r.output), replayToken.FindStringSubmatch(r.output)
+	each(s.gmpTest(dir, "--for", "8s"), func(r testResult) {
+		found, token := finding.FindStringSubmatch(r.output), replayCommand.FindStringSubmatch(r.output)
 		if found == nil || token == nil {
 			s.tally(r.name, r.output)
 			return
 		}
-		if again, _ := s.run(dir, s.gmp, "test", "--replay", token[1], "-run", "^"+r.name+"$"); !strings.Contains(again, found[1]+", in a replay") {
+		if again, _ := s.run(dir, "sh", "-c", `"$0" `+token[1], s.gmp); !strings.Contains(again, found[1]+", in a replay") {
 			s.tally(r.name, "the replay differs:\n"+again)
 			return
 		}
