@@ -20,6 +20,11 @@
 //
 // Code between two gmp operations is one step, so a data race is not found here.
 //
+// # Hosts and faults
+//
+// [NewNetwork] is for tests that the command "gmp test" explores, whose sockets are in
+// memory. It gives them hosts, and delays, loses and cuts off what passes between those.
+//
 // # Environment
 //
 //	GMPSEED       the seed, unless the test gives one

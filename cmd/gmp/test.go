@@ -25,7 +25,7 @@ func newTestCommand() *cobra.Command {
 		Use:   "test [flags] [go test flags] [PACKAGES]",
 		Short: "Run ordinary Go tests under many schedules",
 		Long: "Run each Test function under many schedules, on a virtual clock, and print the steps of the\n" +
-			"first that fails, deadlocks or leaks a goroutine, with a command that replays it.\n" +
+			"first that fails, deadlocks or leaks a goroutine, with a command that replays it. Sockets are in memory.\n" +
 			fmt.Sprintf("With neither --schedules nor --for, a test gets %d schedules or %v, whichever ends first.",
 				trial.DefaultSchedules, defaultTimeLimit),
 		Example: `  gmp test ./...

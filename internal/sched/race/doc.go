@@ -5,5 +5,7 @@
 // brackets the use with Hide and Show. Only synchronization is hidden: plain
 // memory is still checked, so the bracket must not be what guards any.
 //
+// In an explored test it goes further: see context.go.
+//
 // Without -race, nothing here does anything.
 package race

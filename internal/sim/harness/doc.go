@@ -3,11 +3,10 @@
 // The process that go test starts is a supervisor, and runs none of the program's code. It starts the
 // same binary again as a worker, one at a time (process.go). A worker is an ordinary run of the tests,
 // with their initialization, their TestMain and Go's own package testing, but all on one lasting stage
-// (worker.go). Package testing tells it what it is doing (worker_hooks.go).
+// (worker*.go). Package testing tells it what it is doing (worker_hooks.go).
 //
 // A worker gives each test its first run, which is the one that package testing reports. If it is to search,
-// it then repeats the test under other schedules, as -count would (search.go, budget.go). While nothing fails,
-// one worker is all that a package needs.
+// it then repeats the test under other schedules, as -count would (search*.go, budget.go).
 //
 // Repeats leave their mark on package variables, so a failure after one is only a suspicion. The rule
 // of the supervisor is that a failure counts only in a clean worker: one that has run each earlier test

@@ -84,3 +84,6 @@ func (s *Settings) NoteSkip(test, why string) error {
 	}
 	return s.note(test, "SKIPPED: "+why, true)
 }
+
+// Caution has gmp test say what is not checked in the whole package.
+func (s *Settings) Caution(what string) error { return s.note("*", what, false) }

@@ -9,7 +9,7 @@ import (
 
 // A record is the start of what a channel points to. Trying a channel natively would take its lock as
 // well as ours, and so double the cost. Where all that untranslated code can do to a channel is close it,
-// and there is no race detector to tell, the buffer is worked on directly, under our lock alone.
+// and the race detector need not be told by Go's own operations, the buffer is worked on directly, under our lock alone.
 type record struct {
 	len, cap uint
 	buffer   unsafe.Pointer

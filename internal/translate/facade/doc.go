@@ -15,6 +15,7 @@
 //	lang_go.go       the go statement
 //	lang_loop.go     the check in a loop, on a stage
 //	lang_map.go      range over a map, in an order that the schedule decides
+//	lang_map_writes.go  writes to a map that could overlap
 //	chan_send.go     c <- v
 //	chan_receive.go  <-c, range, len and cap
 //	chan_close.go    close
@@ -27,18 +28,13 @@
 //
 // # The standard library
 //
-// A file is named for the package that it stands for: context.go, gmp.go, io.go, iter.go, log.go,
-// maps.go, math_rand.go, os.go, os_signal.go, reflect.go, runtime.go, sync.go,
-// sync_atomic.go, testing.go, testing_synctest.go and time.go. These are parts of two:
-//
-//	sync_map.go, sync_pool.go  sync.Map and sync.Pool
-//	testing_t.go               testing.T, and where it reports
-//	testing_plain.go           tests and benchmarks in real time
-//	testing_run.go             a test's task, and its subtests
+// A file is named for the package that it stands for: context.go, gmp.go, io.go, iter.go, maps.go, math_rand.go,
+// net*.go, os*.go, reflect*.go, runtime*.go, sync*.go, testing*.go and time.go.
 //
 // # Native packages
 //
 //	hooks.go         their checks and their waits
+//	hooks_staged.go  their locks, their clock and their chance, on a stage
 //	poll*.go         their sockets
 //	pulse*.go        what makes checks due
 //
@@ -46,7 +42,9 @@
 //
 //	scheduler.go     the program's runtime, and its trace
 //	groups.go        the groups of --group
-//	staged.go        the state that lasts for one schedule
+//	staged.go        what is kept for the stage
+//	identities.go    its tables by address
+//	race.go          the race detector's edges
 //	uncontrolled.go  calls that a schedule cannot control, and the random delays used instead
 //
 // It is one package because timers, contexts and reflect all work on the channels' queues

@@ -5,6 +5,7 @@ import (
 	"os"
 	_ "unsafe" // for linkname
 
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/sim/harness"
 )
 
@@ -40,6 +41,9 @@ func beginTests() {
 	switch {
 	case testSettings == nil || testSettings.RealTime:
 	case !testSettings.IsWorker():
+		if race.Enabled && importsGmp != "" {
+			exitOn(testSettings.Caution("-race finds no race between goroutines, since package gmp is imported"))
+		}
 		os.Exit(testSettings.Supervise())
 	default:
 		exitOn(testSettings.Work(harness.Host{Ready: setWorker, Chores: startFinalizers, Tidy: tidy}))
