@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sched/race"
 	"github.com/gmp/gmp/internal/sched/timers"
 )
 
@@ -68,7 +69,9 @@ func (t *Task) SetDeadline(when int64) {
 		t.guest.deadline = when
 	} else if when != timers.Never {
 		t.timer.Value = t
+		was := race.Enter()
 		t.m.p.arming.Add(&t.timer, when)
+		race.Leave(was)
 	}
 }
 
@@ -104,6 +107,7 @@ type Callback struct {
 // Arm schedules c, which must be disarmed. t is the caller, and may be nil.
 func (c *Callback) Arm(t *Task, when int64) {
 	if c.Group != nil {
+		defer race.Leave(race.Enter())
 		c.timer.Value = c
 		c.countArmed(1)
 		if rt := c.Group.rt.host(); t != nil && t.rt == rt {

@@ -62,13 +62,16 @@ var networkHooks = []hook{
 	tell("internal/poll", "Splice", "inMemory", "func(int) bool", "dst.Sysfd|src.Sysfd"),
 	{pkg: "internal/poll", function: "FD.RawControl", from: explored, kind: notice, variable: "control",
 		signature: "func(int, func(uintptr)) bool", arguments: "fd.Sysfd, f", results: "nil"},
+	tell("internal/poll", "FD.RawRead", "raw", "func(int)", "fd.Sysfd"),
+	tell("internal/poll", "FD.RawWrite", "raw", "func(int)", "fd.Sysfd"),
 	needsKernel("FD.Dup", "asks for a socket's file"),
-	needsKernel("FD.RawRead", "reads from a socket's descriptor"),
-	needsKernel("FD.RawWrite", "writes to a socket's descriptor"),
 	needsKernel("FD.SetsockoptIPMreq", "joins a multicast group"),
 	needsKernel("FD.SetsockoptIPMreqn", "joins a multicast group"),
 	needsKernel("FD.SetsockoptIPv6Mreq", "joins a multicast group"),
 }
+
+// rawTransfers are the calls that a program may make by itself on the descriptor of a socket in memory, as gRPC does.
+var rawTransfers = map[string]string{"syscall": "Read Write", "golang.org/x/sys/unix": "Read Write"}
 
 const systemCallImports = "import \"syscall\"\nimport \"internal/syscall/unix\"\n"
 

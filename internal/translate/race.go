@@ -19,8 +19,9 @@ func (t *tool) detectsRaces() bool { return t.Mode == explored && slices.Contain
 
 // schedulersOwn are the packages whose exported functions work in the scheduler's context. They
 // have maps and slices that all tasks use, and Go's runtime tells the detector of those by itself.
+// None of those functions may be generic: an instance's deferred call is instrumented, and must end in the context that it began in.
 var schedulersOwn = family{
-	modulePath + "/internal/sched/timers", modulePath + "/internal/sim/harness", modulePath + "/internal/sim/network",
+	modulePath + "/internal/sim/harness", modulePath + "/internal/sim/network",
 	modulePath + "/internal/sim/stage", modulePath + "/internal/sim/trial",
 }
 

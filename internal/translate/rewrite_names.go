@@ -3,6 +3,7 @@ package translate
 import (
 	"fmt"
 	"go/ast"
+	"go/build"
 	"go/types"
 	"path"
 	"path/filepath"
@@ -104,6 +105,8 @@ func (r *rewriter) name(e ast.Expr, id *ast.Ident) {
 		r.Mode == seeded && isFunc && !r.standard && isListed(o, uncontrolledInPrograms):
 		r.wrap(e, "Outside", fmt.Sprintf("%q, ", o.Pkg().Name()+"."+o.Name()))
 		r.mayLeave(e, o)
+	case r.Mode == explored && build.Default.GOOS == "linux" && isFunc && isPackageLevel(o) && !r.standard && isListed(o, rawTransfers):
+		r.wrap(e, "Raw"+o.Name(), "")
 	case isFunc && isListed(o, mayDial):
 		r.mayLeave(e, o)
 	case !r.isNative(from) || isShipped(from):

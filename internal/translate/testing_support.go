@@ -8,7 +8,6 @@ import (
 	"context"
 	"io"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,8 +18,14 @@ import (
 type gmpTest struct {
 	t        *T
 	f        func(*T)
-	open     []*T // subtests that have not been reported
+	open     *gmpSubtest // those that have not been reported, latest first
 	reported bool
+}
+
+// A gmpSubtest is in a list, and not in a slice, whose growth the race detector would see.
+type gmpSubtest struct {
+	t       *T
+	earlier *gmpSubtest
 }
 
 func gmpKeepsTime() bool { return facade.Worker != nil }
@@ -94,15 +99,21 @@ func (t *T) gmpBegin(f func(*T)) func(*T) {
 }
 
 // gmpNote is for a subtest.
+//
+//go:norace
 func (t *T) gmpNote(m facade.Moment) {
 	test := t.gmpTop()
 	if test == nil || t.isSynctest {
 		return
 	}
 	if m == facade.Began {
-		test.open = append(test.open, t)
-	} else if m == facade.Ended {
-		test.open = slices.DeleteFunc(test.open, func(other *T) bool { return other == t })
+		test.open = &gmpSubtest{t, test.open}
+	}
+	for link := &test.open; m == facade.Ended && *link != nil; link = &(*link).earlier {
+		if (*link).t == t {
+			*link = (*link).earlier
+			break
+		}
 	}
 	facade.Worker.Subtest(test, t.name, t.parent.name, m)
 }
@@ -215,16 +226,17 @@ func (test *gmpTest) Again() facade.Test {
 func (test *gmpTest) Run() { tRunner(test.t, test.f) }
 
 func (test *gmpTest) CleanUp() {
-	for _, t := range slices.Backward(append([]*T{test.t}, test.open...)) {
-		t.runCleanup(recoverAndReturnPanic)
+	for sub := test.open; sub != nil; sub = sub.earlier {
+		sub.t.runCleanup(recoverAndReturnPanic)
 	}
+	test.t.runCleanup(recoverAndReturnPanic)
 }
 
 func (test *gmpTest) Abandon(text string) {
 	test.reported = true
-	for _, t := range slices.Backward(slices.Clone(test.open)) {
-		t.failed = true
-		t.report()
+	for sub := test.open; sub != nil; sub = sub.earlier {
+		sub.t.failed = true
+		sub.t.report()
 	}
 	t := test.t
 	t.failed, t.done, t.duration = false, false, t.duration+highPrecisionTimeSince(t.start)

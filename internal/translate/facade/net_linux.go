@@ -25,12 +25,15 @@ var inMemoryHook func(fd int) bool
 //go:linkname needsKernelHook gmp.needsKernel
 var needsKernelHook func(fd int, why string)
 
+//go:linkname rawHook gmp.raw
+var rawHook func(fd int)
+
 //go:linkname controlHook gmp.control
 var controlHook func(fd int, f func(uintptr)) bool
 
 func installNetworkHooks() {
 	socketsHook, socketHook, resolveHook = &memorySockets{Network: Worker.Network}, placeSocket, resolve
-	inMemoryHook, needsKernelHook, controlHook = isInMemory, needsKernel, control
+	inMemoryHook, needsKernelHook, rawHook, controlHook = isInMemory, needsKernel, noteRaw, control
 }
 
 type memorySockets struct {
@@ -91,4 +94,31 @@ func control(fd int, f func(uintptr)) (done bool) {
 		Worker.NeedsKernel("uses a socket's descriptor")
 	}
 	return true
+}
+
+// noteRaw comes before a program is given a descriptor to read or write. With any other call than these
+// two, that of a socket in memory fails, and if the test then does too it is run again with the kernel's.
+func noteRaw(fd int) {
+	if isInMemory(fd) {
+		Worker.UsesDescriptor()
+	} else {
+		expose(fd)
+	}
+}
+
+type transfer = func(fd int, data []byte) (int, error)
+
+// RawRead wraps Read of package syscall or unix.
+func RawRead(native transfer) transfer { return rawTransfer(native, (*network.Network).Read) }
+
+// RawWrite wraps their Write.
+func RawWrite(native transfer) transfer { return rawTransfer(native, (*network.Network).Write) }
+
+func rawTransfer(native transfer, inMemory func(*network.Network, int, []byte) (int, error)) transfer {
+	return func(fd int, data []byte) (int, error) {
+		if isInMemory(fd) && Worker.OnStage() {
+			return inMemory(Worker.Network, fd, data)
+		}
+		return native(fd, data)
+	}
 }

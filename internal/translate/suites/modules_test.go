@@ -13,10 +13,7 @@ func TestModules(t *testing.T) {
 	results := s.gmpTest(dir, "--schedules", "1", "-timeout", "2m",
 		"golang.org/x/sync/...", "github.com/eapache/go-resiliency/...", "github.com/robfig/cron/v3")
 	for _, r := range results {
-		failure := ""
-		if r.action != "pass" || strings.Contains(r.output, "UNCONTROLLED") {
-			failure = r.output
-		}
+		failure := unlessExplored(r)
 		if strings.HasPrefix(r.name, "Test") || failure != "" {
 			s.tally(r.pkg+"."+r.name, failure)
 		}
