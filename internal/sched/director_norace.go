@@ -8,9 +8,9 @@ import "github.com/gmp/gmp/internal/sched/race"
 
 type raceContexts struct{}
 
-func (*Task) takeContext()              {}
-func (*Task) dropContext()              {}
-func (*Task) BeginContext(race.Context) {}
-func (*Task) Context() race.Context     { return 0 }
-func (*Task) leaveContext()             {}
-func (*Task) resumeContext()            {}
+func (raceContexts) takeContext()              {}
+func (raceContexts) dropContext()              {}
+func (raceContexts) BeginContext(race.Context) {}
+func (raceContexts) Context() race.Context     { return 0 }
+func (raceContexts) leaveContext()             {}
+func (raceContexts) resumeContext()            {}

@@ -3,7 +3,6 @@ package harness
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -124,12 +123,18 @@ func (s *supervisor) startWorker(j job, progress func(*run)) (r *run, err error)
 	create := func(name string) (*os.File, error) {
 		return os.OpenFile(filepath.Join(j.Dir, name), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	}
-	output, errOutput := create(outputFile)
+	output, err := create(outputFile)
+	if err != nil {
+		return nil, err
+	}
 	defer output.Close()
-	events, errEvents := create(eventsFile)
+	events, err := create(eventsFile)
+	if err != nil {
+		return nil, err
+	}
 	defer events.Close()
 	executable, err := os.Executable()
-	if err := errors.Join(errOutput, errEvents, err); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	settings := *s.Settings
