@@ -124,11 +124,12 @@ func (w *Worker) awaitTurn(e *entry) {
 	w.stage.Await(sched.OpJoin, nil, timers.Never)
 }
 
-// Pause comes before t waits, in Parallel. It ends the schedule.
+// Pause comes before t waits, in Parallel. It returns once the schedule has ended, or the next test would begin inside that.
 func (w *Worker) Pause(t Test) {
 	if a := w.running(t); a != nil {
-		a.subtests.testPaused = true
+		a.subtests.testPaused, a.task = true, w.stage.Current()
 		w.Process.Pause()
+		w.stage.Await(sched.OpJoin, nil, timers.Never)
 	}
 }
 

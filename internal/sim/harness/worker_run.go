@@ -41,6 +41,7 @@ func (w *Worker) serve(e *entry) {
 	if e.paused = e.subtests.testPaused && !e.paused; e.paused {
 		e.beforePause = r
 		w.stage.Keep(e.cohort)
+		w.stage.Wake(e.task)
 		return
 	}
 	w.conclude(e, firstFailure(e.beforePause, r))
@@ -119,6 +120,7 @@ func (w *Worker) again(e *entry, t trial.Trial) (*attempt, trial.Result) {
 	r := w.Execute(t)
 	if a.subtests.testPaused {
 		w.stage.Keep(a.cohort)
+		w.stage.Wake(a.task)
 		w.interlude(func() bool { return w.repeatResumed != nil })
 		task := w.repeatResumed
 		w.repeatResumed, t.Start, w.current = nil, func() { w.stage.Adopt(task) }, a
