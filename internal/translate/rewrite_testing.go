@@ -37,6 +37,7 @@ var testingInsertions = []insertion{
 	{"T.Parallel", "t.tstate.waitParallel()", "gmpGoesOn := t.gmpResume();"},
 	{"T.Parallel", "t.lastRaceErrors.Store(", "t.gmpResumed(gmpGoesOn);"},
 	{"T.report", "", "t.gmpEnd();"},
+	{"common.makeArtifactDir", "", "if c.gmpIsRepeat() { return c.makeTempDir() };"},
 	{"common.Fail", "", "c.gmpFail();"},
 	{"common.log", "", "c.gmpLog(s);"},
 }

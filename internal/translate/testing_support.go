@@ -20,6 +20,7 @@ type gmpTest struct {
 	f        func(*T)
 	open     *gmpSubtest // those that have not been reported, latest first
 	reported bool
+	repeat   bool
 }
 
 // A gmpSubtest is in a list, and not in a slice, whose growth the race detector would see.
@@ -75,6 +76,11 @@ func (c *common) gmpTop() *gmpTest {
 		}
 	}
 	return nil
+}
+
+func (c *common) gmpIsRepeat() bool {
+	test := c.gmpTop()
+	return test != nil && test.repeat
 }
 
 // gmpBegin returns what to call in place of the test's function.
@@ -219,7 +225,7 @@ func (test *gmpTest) Again() facade.Test {
 	t.ctx, t.cancelCtx = context.WithCancel(context.Background())
 	t.w = indenter{&t.common}
 	t.setOutputWriter()
-	t.gmp = &gmpTest{t: t, f: test.f}
+	t.gmp = &gmpTest{t: t, f: test.f, repeat: true}
 	return t.gmp
 }
 
