@@ -24,9 +24,9 @@ type PCT struct {
 const maxDrops = 3
 
 func (p *PCT) pick(s *Schedule) int {
-	first := p.top == 0
+	first := s.Steps == 0 || p.top == 0 // it may take over from a Script
 	if first {
-		p.top = maxPriority
+		p.bottom, p.top = 0, maxPriority
 	}
 	if t := s.current; t != nil && (slices.Contains(p.drops, s.Steps) || t.Yields) {
 		p.bottom--
