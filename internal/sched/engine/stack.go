@@ -160,8 +160,10 @@ func (s *Stack) TakeOver() { s.self.bind() }
 func (s *Stack) Delegate(leave Switch) Switch {
 	resumed := make(chan bool)
 	go func() {
-		race.Hide() // or the switch would order the director after s
-		defer race.Show()
+		if race.HasContexts() {
+			race.Hide() // or the switch would order the director after s
+			defer race.Show()
+		}
 		for leave(); s.hop != nil && s.hop != doom; {
 			st := s.hop
 			s.hop = nil
