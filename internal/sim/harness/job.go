@@ -3,8 +3,6 @@ package harness
 import (
 	"strings"
 	"time"
-
-	"github.com/gmp/gmp/internal/sim/trial"
 )
 
 // A key names one run of a top-level test by package testing: its name and, after the first, a space
@@ -84,41 +82,6 @@ type Flags struct {
 type segment struct {
 	Key    key // "" for what comes before, between or after the calls of the tests
 	Offset int64
-}
-
-// An outcome is what came of a test's first run.
-type outcome struct {
-	Verdict      trial.Verdict
-	Site, Detail string
-	Token        string
-	Clean        bool // see the package's comment
-	Fatal        bool // the test has not returned
-	Hurried      bool
-	Cycle        bool        // see trial.Result
-	Outside      string      // how the outside took part, if it did
-	Distorted    string      // what the test did that translation distorts, if anything
-	Held         string      // see trial.Result
-	Kernel       *kernelNeed // that may be why it failed
-
-	Story string   // these three only if it was narrated
-	Steps []string // see trial.Story.Lines
-	Trace []byte
-
-	crashed bool // the worker died, so Token does not know the steps
-}
-
-func (o *outcome) failed() bool { return o.Verdict >= trial.Failed }
-
-// told is the verdict that is reported. Only a narrated run knows of a cycle, so runs are compared without it.
-func (o *outcome) told() trial.Verdict {
-	if o.Cycle {
-		return trial.Deadlock
-	}
-	return o.Verdict
-}
-
-func (o *outcome) failsLike(other *outcome) bool {
-	return o.Verdict == other.Verdict && o.Site == other.Site
 }
 
 // A search is what came of a test's repeats.

@@ -1,11 +1,6 @@
 package harness
 
 import (
-	"bytes"
-	"cmp"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/gmp/gmp/internal/sim/stage"
@@ -165,38 +160,6 @@ func (w *Worker) conclude(e *entry, r trial.Result) {
 		}
 	}
 	w.stage.Wake(e.task)
-}
-
-// distortion returns one that may be why a has ended as it did, and the subtest that it was in.
-func (a *attempt) distortion(v trial.Verdict) (subtest, what string) {
-	for _, name := range slices.Sorted(maps.Keys(a.subtests.distortions)) {
-		if v != trial.Failed || isWithin(name, a.failedIn) || isWithin(a.failedIn, name) {
-			return name, a.subtests.distortions[name]
-		}
-	}
-	return "", ""
-}
-
-func (w *Worker) describe(a *attempt, r trial.Result) outcome {
-	o := outcome{
-		Verdict: r.Verdict, Site: r.Site, Detail: r.Detail, Token: r.Token.String(), Hurried: r.Hurried, Cycle: r.Cycle, Held: r.Held,
-		Outside: a.subtests.outside(),
-	}
-	if _, what := a.distortion(r.Verdict); r.Verdict != trial.Leaked {
-		o.Distorted = cmp.Or(what, w.contacted)
-	}
-	if r.Failed() {
-		o.Detail, o.Kernel = strings.TrimSpace(o.Detail+"\n"+a.onTheWay), w.suspectedNeed(a)
-	}
-	if r.Story != nil {
-		o.Story, o.Steps = r.Story.WithHeading(), r.Story.Lines(mostCompared)
-	}
-	if r.Story != nil && w.Trace != "" {
-		var trace bytes.Buffer
-		r.Story.WriteTrace(&trace) // which a Buffer cannot fail
-		o.Trace = trace.Bytes()
-	}
-	return o
 }
 
 // cleanUpSteps bounds the cleanups of a test that has not returned. They may well wait for what is stuck.
