@@ -1,7 +1,7 @@
 package trace
 
 // formatVersion is the format that is written, and the newest that can be read.
-const formatVersion = 1
+const formatVersion = 2
 
 // A file is magic, a version byte, and frames. A frame is a type byte, the
 // payload's length and its CRC-32 (both 32 bits, little-endian), and the payload.
@@ -15,10 +15,11 @@ const (
 )
 
 const (
-	frameInfo   = 'I' // JSON
-	frameName   = 'N' // subject byte, varint ID, text
-	frameEvents = 'E' // signed varint processor; then each event
-	frameEnd    = 'Z' // empty; the trace was stopped and is whole
+	frameInfo    = 'I' // JSON
+	frameName    = 'N' // subject byte, varint ID, text
+	frameEvents  = 'E' // signed varint processor; then each event
+	frameOutcome = 'O' // a piece of JSON; the last is the first that is not full
+	frameEnd     = 'Z' // empty; the trace was stopped and is whole
 )
 
 // An event is its kind and detail bytes, and four varints: its time and its task,

@@ -28,11 +28,14 @@ type File struct {
 	// CutShort reports that the file has no end mark: its program crashed,
 	// exited without stopping the trace, or is still running.
 	CutShort bool
+	// Outcome is nil unless the trace is of a test, and has all of it.
+	Outcome *Outcome
 
 	source  pager // the trace's bytes
 	index   frameIndex
 	names   *Table
-	changed error // source no longer holds what was checked
+	pieces  []byte // of the Outcome, until its last
+	changed error  // source no longer holds what was checked
 }
 
 // Read reads a whole trace into memory. One that merely stops early is not an
@@ -160,7 +163,12 @@ func (f *File) add(frame rawFrame, offset int64) error {
 		return f.addName(frame.payload())
 	case frameEvents:
 		return f.addEvents(frame, offset)
+	case frameOutcome:
+		return f.addOutcome(frame.payload())
 	case frameEnd:
+		if f.pieces != nil {
+			return corruption("ends the trace in the middle of its outcome")
+		}
 	default:
 		return corruption(fmt.Sprintf("has the unknown type %q", frame.kind()))
 	}
@@ -176,6 +184,22 @@ func (f *File) addName(payload []byte) error {
 		}
 	}
 	return corruption("holds a malformed name")
+}
+
+func (f *File) addOutcome(piece []byte) error {
+	if f.Outcome != nil {
+		return corruption("holds a second outcome")
+	}
+	f.pieces = append(f.pieces, piece...)
+	if len(piece) == maxPayload {
+		return nil
+	}
+	outcome := new(Outcome)
+	if json.Unmarshal(f.pieces, outcome) != nil {
+		return corruption("holds a malformed outcome")
+	}
+	f.Outcome, f.pieces = outcome, nil
+	return nil
 }
 
 // addEvents decodes the frame, so that a corrupt trace is refused before any of it is shown.

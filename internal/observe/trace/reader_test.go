@@ -105,9 +105,6 @@ func TestVersion1Opens(t *testing.T) {
 			t.Errorf("name %+v is read as %q", name, got)
 		}
 	}
-	if formatVersion == 1 && !bytes.Equal(encode(sampleEvents), data) {
-		t.Error("the format has changed, and its version has not")
-	}
 }
 
 func TestExtremeValuesSurviveAcrossFrames(t *testing.T) {
@@ -173,7 +170,7 @@ func TestBadFileNamesTheCause(t *testing.T) {
 		{`{"traceEvents":[]}`, errForeign, "Perfetto"},
 		{"<!doctype html>", errForeign, "browser"},
 		{"\x1b[2Jhello", errForeign, `"\x1b[2Jhello"`},
-		{magic + "\x02", errVersion, "version 2"},
+		{magic + "\x03", errVersion, "version 3"},
 		{magic + "\x00", errCorrupt, "version is 0"},
 		{magic + "\x01" + frame(frameEnd, ""), errCorrupt, "description comes first"},
 		{magic + "\x01" + frame(frameInfo, `{"procs":99999}`), errCorrupt, "does not describe"},
@@ -184,6 +181,9 @@ func TestBadFileNamesTheCause(t *testing.T) {
 		{opening + frame(frameEvents, "\xfe\xff\x03"), errCorrupt, "impossible processor"},
 		{opening + frame(frameEvents, "\x00\x63\x00\x00\x00\x00\x00"), errCorrupt, "malformed event"},
 		{opening + frame(frameEvents, "\x00\x01\x00\x00"), errCorrupt, "malformed event"},
+		{opening + frame(frameOutcome, `{"test":1}`), errCorrupt, "malformed outcome"},
+		{opening + frame(frameOutcome, "{}") + frame(frameOutcome, "{}"), errCorrupt, "second outcome"},
+		{opening + frame(frameOutcome, strings.Repeat(" ", maxPayload)) + frame(frameEnd, ""), errCorrupt, "middle of its outcome"},
 		{opening + frame(frameEnd, "") + opening, errCorrupt, "after its end mark"},
 	} {
 		if _, err := Read(strings.NewReader(c.data)); !errors.Is(err, c.class) || !strings.Contains(err.Error(), c.cause) {
@@ -203,6 +203,7 @@ func FuzzRead(f *testing.F) {
 		for _, data := range []string{
 			a, opening + b,
 			magic + "\x01" + frame(frameInfo, a) + frame(frameName, b),
+			opening + frame(frameOutcome, a),
 			opening + frame(frameEvents, b) + frame(frameEvents, a),
 			opening + frame(frameEvents, b) + frame(frameEvents, b),
 		} {

@@ -58,6 +58,16 @@ func (w *Writer) Events(events []Event) {
 	}
 }
 
+// Outcome adds how a test ended. A trace has at most one.
+func (w *Writer) Outcome(o Outcome) {
+	text, _ := json.Marshal(o) // strings and numbers cannot fail
+	for full := true; full; {
+		piece := text[:min(len(text), maxPayload)]
+		w.frame(frameOutcome, func(b []byte) []byte { return append(b, piece...) })
+		text, full = text[len(piece):], len(piece) == maxPayload
+	}
+}
+
 // Flush returns the first error that w has given. After one, it writes no more.
 func (w *Writer) Flush() error {
 	if w.err == nil && len(w.buf) > 0 {
