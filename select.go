@@ -54,7 +54,14 @@ func Select(cases ...Case) int {
 			fallback = i
 		}
 	}
+	director := t.Director()
+	if director != nil {
+		director.Selecting(s)
+	}
 	chosen, verdict := s.Run(sched.OpSelect, fallback < 0)
+	if director != nil {
+		director.Selected(chosen)
+	}
 	t.Release()
 	if mustBeOpen(verdict); verdict == wait.NotYet {
 		return fallback

@@ -36,6 +36,11 @@ type Director interface {
 	Later(d time.Duration, f func())
 	// GaveUp says that an attempt on a lock has failed.
 	GaveUp()
+	// Selecting comes before a select statement is run, and Selected after, with its case or -1.
+	Selecting(Cases)
+	Selected(index int)
+	// Arming says that the task is setting c.
+	Arming(c *Callback)
 	// WokeOutsider says that t has readied a goroutine, or a task of an ordinary runtime.
 	WokeOutsider(t Ticket)
 	// AwaitsOutsider says that the task may wait for an ordinary runtime.
@@ -53,11 +58,18 @@ type Director interface {
 	Pinned()
 }
 
+// Cases are those of a select.
+type Cases interface {
+	// Operands identifies what each is on: an *Object, the channel of a context, or else nil.
+	Operands() []any
+}
+
 // A NewTask is a task that has yet to take its first step.
 type NewTask struct {
 	Fn      func()
-	Group   *Group // nil for what would be an ordinary goroutine
-	Starter bool   // its first step takes a job from Group
+	Group   *Group    // nil for what would be an ordinary goroutine
+	Starter bool      // its first step takes a job from Group
+	Timer   *Callback // that has started it, if one has
 }
 
 // DirectorTicket is the ticket of the goroutine that calls Step. Zero is that of anyone

@@ -54,10 +54,10 @@ func (s *Stepper) startCallback(c *Callback) {
 	defer c.countArmed(-1)
 	switch g := c.Group; {
 	case g == s.m.rt.root:
-		g.rt.director.Spawned(NewTask{Fn: c.Fn}, DirectorTicket)
+		g.rt.director.Spawned(NewTask{Fn: c.Fn, Timer: c}, DirectorTicket)
 	case g.rt.hasStopped():
-		s.m.rt.director.Spawned(NewTask{Fn: c.callNatively}, DirectorTicket)
+		s.m.rt.director.Spawned(NewTask{Fn: c.callNatively, Timer: c}, DirectorTicket)
 	default:
-		g.spawnDirected(NewTask{Fn: c.Fn}, DirectorTicket)
+		g.spawnDirected(NewTask{Fn: c.Fn, Timer: c}, DirectorTicket)
 	}
 }

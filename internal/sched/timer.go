@@ -111,6 +111,9 @@ func (c *Callback) Arm(t *Task, when int64) {
 		c.timer.Value = c
 		c.countArmed(1)
 		if rt := c.Group.rt.host(); t != nil && t.rt == rt {
+			if rt.director != nil {
+				rt.director.Arming(c)
+			}
 			p := t.m.p
 			p.arming.Add(&c.timer, when)
 			if t.m.interrupt.Load() == raised { // p may have been handed off, and gone idle without seeing the timer

@@ -44,7 +44,7 @@ func (r *rewriter) goStmt(s *ast.GoStmt) {
 		body, at = append(body, span(at, c.Pos()), text("%s", use)), c.End()
 	}
 	r.replaceNode(s, slices.Concat([]piece{text("{ ")}, r.together(captures, before),
-		[]piece{lineOf(s.Go), text("%s.GoFrom(%q, func() { ", r.gmp, r.path)}, body, []piece{span(at, call.End()), text(" }) }")})...)
+		[]piece{lineOf(s.Go), text("%s.GoCall(%q, func() { ", r.gmp, r.path)}, body, []piece{span(at, call.End()), text(" }) }")})...)
 }
 
 // together joins the assignments into one, if it can. The compiler then reads variables

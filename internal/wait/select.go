@@ -129,6 +129,19 @@ func (s *Selection) AddContext(ctx context.Context) {
 	}
 }
 
+// Operands is for sched.Cases.
+func (s *Selection) Operands() []any {
+	operands := make([]any, len(s.slots))
+	for i := range s.slots {
+		if slot := &s.slots[i]; slot.ctx != nil {
+			operands[i] = slot.done
+		} else if slot.c != nil {
+			operands[i] = slot.object
+		}
+	}
+	return operands
+}
+
 // Run performs one case, chosen uniformly among those that can proceed, and
 // returns its index. If none can and block is false, it returns NotYet.
 func (s *Selection) Run(why sched.Op, block bool) (chosen int, v Verdict) {

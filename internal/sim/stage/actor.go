@@ -9,16 +9,16 @@ import (
 
 // An Actor is a task on a stage.
 type Actor struct {
-	ID            int // in the present schedule, or 0 if it is offstage
-	Serial        int // which no other actor has had since Clear
-	Name          string
-	State         ActorState
-	Op            sched.Op      // what it will do next, or is waiting in
-	Object        *sched.Object // what it will do that to; nil if several or none
-	Target        *sched.Group  // the group that Op is on, if any
-	Cause         int           // the actor that last started or woke it, or 0 for a timer or a context
-	GaveUp        bool          // its latest step tried for a lock and went on without it
-	Calls         []uintptr
+	ID     int // in the present schedule, or 0 if it is offstage
+	Serial int // which no other actor has had since Clear
+	Name   string
+	State  ActorState
+	Op     sched.Op      // what it will do next, or is waiting in
+	Object *sched.Object // what it will do that to; nil if several or none
+	Target *sched.Group  // the group that Op is on, if any
+	Cause  int           // the actor that last started or woke it, or 0 for a timer or a context
+	GaveUp bool          // its latest step tried for a lock and went on without it
+	Located
 	sched.NewTask // what it was started with
 	lineage
 

@@ -8,7 +8,6 @@ package stage
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"runtime/pprof"
 	"sync/atomic"
 	"time"
@@ -27,7 +26,7 @@ type Stage struct {
 	// OnIntrusion, if set, makes the stage a lasting one. It is told when an actor of the present
 	// schedule deals with the outside, which may then start and wake actors: see Admit.
 	OnIntrusion func(a *Actor, what string)
-	// Locate says whether to record Actor.Calls, which is slow.
+	// Locate says whether to fill in Actor.Located, which is slow.
 	Locate bool
 	// Ordered has the race detector see each step as following the one before.
 	Ordered bool
@@ -56,6 +55,7 @@ type Stage struct {
 	conditions []condition
 	chores     []chore
 	bubbles    []*Bubble
+	armedAt    map[*sched.Callback][]uintptr // if Locate is set
 
 	everything byte      // see FollowAll
 	awaited    []uintptr // see AwaitedOutside
@@ -161,6 +161,9 @@ func (s *Stage) spawn(n sched.NewTask, by *Actor) *Actor {
 		a.Parent = by.Serial
 		a.Origin = by.spawning
 	}
+	if s.Locate {
+		s.locateStart(a, by)
+	}
 	if s.hasContexts() {
 		s.startContext(a)
 	}
@@ -246,7 +249,7 @@ func (s *Stage) Clear() {
 	s.unwind()
 	clear(s.actors)
 	s.slots, s.actors, s.arrived, s.offstage = s.slots[:0], s.actors[:0], s.arrived[:0], nil
-	s.serials, s.awaited = 0, nil
+	s.serials, s.awaited, s.armedAt = 0, nil, nil
 	s.clearWaits()
 	s.stepper.Reset()
 }
@@ -255,9 +258,4 @@ func (s *Stage) Clear() {
 func (s *Stage) Close() {
 	s.Clear()
 	s.stepper.Close()
-}
-
-func callers() []uintptr {
-	pcs := make([]uintptr, 32)
-	return pcs[:runtime.Callers(5, pcs)]
 }

@@ -71,7 +71,7 @@ func (s *Stage) useOuterTimers(a *Actor) {
 func (s *Stage) remove(a *Actor) {
 	a.State, a.Fn, s.slots[a.slot] = Ended, nil, nil
 	if s.Lasting() {
-		a.Object, a.earlier, a.Awaited = nil, nil, nil // which may be part of the program's garbage
+		a.Object, a.earlier, a.Awaited, a.Timer = nil, nil, nil, nil // which may be part of the program's garbage
 		s.free = append(s.free, a.slot)
 	}
 	if s.hasContexts() {
@@ -139,6 +139,8 @@ func (s *Stage) describe(t *sched.Task, op sched.Op, on *sched.Object, target *s
 	}
 	if s.Locate {
 		a.Calls = callers()
+	} else if a.Calls != nil {
+		a.Calls = nil
 	}
 	if a.goroutine == 0 && s.Lasting() {
 		if a.goroutine = t.Goroutine(); a.goroutine == 0 {

@@ -63,7 +63,12 @@ func (s *Selection) Wait() int { return s.run(true) }
 func (s *Selection) Poll() int { return s.run(false) }
 
 func (s *Selection) run(block bool) int {
-	if !staged && s.task.Group() != nil {
+	var director sched.Director
+	if staged && s.why == sched.OpSelect {
+		if director = s.task.Director(); director != nil {
+			director.Selecting(&s.wait)
+		}
+	} else if !staged && s.task.Group() != nil {
 		// Each case counts as an operation. Otherwise a run of selects looks coarse enough
 		// to be worth sharing between processors, which then fight over its channels.
 		for range s.cases {
@@ -71,6 +76,9 @@ func (s *Selection) run(block bool) int {
 		}
 	}
 	chosen, verdict := s.wait.Run(s.why, block)
+	if director != nil {
+		director.Selected(chosen)
+	}
 	kept := false
 	for i, c := range s.cases {
 		if c != nil && c.end(i == chosen) {

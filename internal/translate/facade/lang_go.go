@@ -11,6 +11,9 @@ func Go(f func()) { goIn(nil, f) }
 // GoFrom is a go statement in the package with this import path.
 func GoFrom(pkg string, f func()) { goIn(groupFor(pkg), f) }
 
+// GoCall is GoFrom for a function that the translator has written, to make the statement's call. A story leaves that out.
+func GoCall(pkg string, call func()) { goIn(groupFor(pkg), call) }
+
 // goIn starts f in g or, if that is nil, in the caller's group.
 func goIn(g *gmp.Group, f func()) {
 	if g == nil || f == nil || g == gmp.CurrentGroup() || g.Go(f) != nil {
