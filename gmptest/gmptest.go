@@ -49,7 +49,7 @@ import (
 )
 
 // Explore calls f once for each schedule, until one goes wrong. It then fails t,
-// with the verdict, the steps that led to it and the command that replays them,
+// with the verdict, the story of how it came about and the command that replays it,
 // and stops the test as Fatal does.
 //
 // f must make afresh all the state that it uses. A schedule ends when f and every
@@ -89,7 +89,7 @@ func Explore(t testing.TB, f func(*T), opts ...Option) {
 	}
 	text := "gmptest: " + report.String()
 	if report.Story != nil && s.traceFile != "" {
-		text += "\n" + writeTrace(report.Story, s.traceFile)
+		text += "\n" + writeTrace(t.Name(), report, s.traceFile)
 	}
 	switch {
 	case report.Verdict == trial.Passed:
@@ -125,10 +125,12 @@ func subject(t testing.TB) string {
 	return fmt.Sprint(t.Name(), " ", calls.of[t])
 }
 
-func writeTrace(story *trial.Story, name string) string {
-	var file strings.Builder
-	story.WriteTrace(&file)
-	if err := os.WriteFile(name, []byte(file.String()), 0o666); err != nil {
+func writeTrace(test string, report trial.Report, name string) string {
+	trace := report.Story.Trace(test, report.Verdict, report.Detail, nil)
+	if report.Token != nil {
+		trace.Outcome.Replay = replayCommand(test, report.Token)
+	}
+	if err := os.WriteFile(name, trace.Bytes(), 0o666); err != nil {
 		return fmt.Sprint("The trace could not be written: ", err)
 	}
 	return "To see it: gmp view " + trial.ShellWord(name)

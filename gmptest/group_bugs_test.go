@@ -155,8 +155,8 @@ func TestCorrectedGroupBugsPass(t *testing.T) {
 func TestDeadlockNamesTheGroupsAndTheirQueues(t *testing.T) {
 	t.Parallel()
 	explore(t, buggy(twoFullGroups)).want("deadlock",
-		`submit to group "stock" +group_bugs_test.go:\d+`,
-		`task \d in group "orders" is blocked: .* at group_bugs_test.go:\d+`,
+		`waits in Group.Run +group_bugs_test.go:\d+`,
+		`task \d \(twoFullGroups.func\) in group "orders" is blocked: wait in Group.Run at group_bugs_test.go:\d+`,
 		`group "orders" has 1 job waiting for a place under MaxActive\n +group "stock" has 1 job`)
 }
 

@@ -19,6 +19,7 @@ func (h scheduleHost) Write(text []byte) (int, error) {
 func (h scheduleHost) Log(message string) {
 	t := h.t
 	t.run.Log(message)
+	t.run.Say(message)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.lastLog = message

@@ -275,7 +275,7 @@ func TestFailureThatANewProcessWouldNotRepeatHasNoCommand(t *testing.T) {
 		"lazy initialization": {func(t *gmptest.T) {
 			once.Do(gmp.Yield)
 			overdraft(t, false)
-		}, `(?s)The steps.*the balance is.*a new process would differ`},
+		}, `(?s)The story.*the balance is.*a new process would differ`},
 		"most runs, but not all": {func(t *gmptest.T) {
 			if runs++; runs%10 != 0 {
 				t.Error("by chance")

@@ -16,9 +16,9 @@ import (
 func TestDeadlockNamesTheCycleAndTheHolders(t *testing.T) {
 	t.Parallel()
 	explore(t, buggy(lockOrder)).want("deadlock",
-		`task 2 is blocked: lock mutex \d at classics_test.go:\d+\n +held by task 3 since classics_test.go:\d+`,
-		`The cycle: task 2 -> mutex \d -> task 3 -> mutex \d -> task 2`,
-		`\n +\d+ +task 3 +lock mutex \d +classics_test.go:\d+`)
+		`task 2 \(lockOrder.func, started at helpers_test.go:\d+\) is blocked: lock mutex 2 \(here: second\) at classics_test.go:\d+\n +held by task 3 \(lockOrder.func\) since classics_test.go:\d+`,
+		`The cycle: task 2 \(lockOrder.func\) -> mutex 2 -> task 3 \(lockOrder.func\) -> mutex 1 -> task 2`,
+		`is preempted before it can lock .* +classics_test.go:\d+ +\S+\.Lock\(\)`)
 }
 
 func TestFailedTryLockHoldsNothing(t *testing.T) {
@@ -28,7 +28,7 @@ func TestFailedTryLockHoldsNothing(t *testing.T) {
 		mu.Lock()
 		together(func() { gmp.SetName("trier"); mu.TryLock() })
 		mu.Lock()
-	}).want("deadlock", `"trier" +lock mutex 1, in vain`, `held by task 1 since \S+\nThe cycle: task 1 -> mutex 1 -> task 1`)
+	}).want("deadlock", `"trier" .*\n +tries in vain to lock mu `, `held by task 1 \S+ since \S+\n.*\nThe cycle: task 1 \S+ -> mu -> task 1`)
 }
 
 func TestLockCycleLeftBehindIsADeadlock(t *testing.T) {
@@ -46,7 +46,7 @@ func TestLockCycleBesideAHeartbeatIsADeadlock(t *testing.T) {
 		var mu gmp.Mutex
 		mu.Lock()
 		mu.Lock()
-	}, gmptest.MaxSteps(200)).want("deadlock", "The cycle: task 1 -> mutex 1 -> task 1")
+	}, gmptest.MaxSteps(200)).want("deadlock", `The cycle: task 1 \S+ -> mu -> task 1`)
 }
 
 func TestSemaphoreCycleNamesTheOtherHolder(t *testing.T) {
@@ -55,7 +55,7 @@ func TestSemaphoreCycleNamesTheOtherHolder(t *testing.T) {
 		s := gmp.NewSemaphore(2)
 		use := func() { s.Acquire(t.Context(), 1); s.Acquire(t.Context(), 1); s.Release(2) }
 		together(use, use)
-	}).want("deadlock", "The cycle: task 2 -> semaphore 1 -> task 3 -> semaphore 1 -> task 2")
+	}).want("deadlock", `The cycle: task 2 \S+ -> s -> task 3 \S+ -> s -> task 2`)
 }
 
 func TestNilChanIsADeadlock(t *testing.T) {
@@ -73,7 +73,7 @@ func TestLivelockReachesTheStepLimit(t *testing.T) {
 		for {
 			gmp.Yield()
 		}
-	}, gmptest.MaxSteps(500)).want("step limit", "after 500 steps", `\d+ steps left out`)
+	}, gmptest.MaxSteps(500)).want("step limit", "after 500 steps", `task 1 \S+ is running: yield at verdict_test.go`)
 }
 
 func TestTickingTaskIsALeak(t *testing.T) {

@@ -205,6 +205,8 @@ func (c *common) gmpFail() {
 func (c *common) gmpLog(message string) {
 	if test := c.gmpTop(); test != nil && facade.Worker.Point(test) {
 		panic("Log in goroutine after " + c.name + " has completed: " + message)
+	} else if test != nil {
+		facade.Worker.Logs(test, message)
 	}
 }
 

@@ -22,8 +22,11 @@ func (s *supervisor) explain(k key, o *outcome, replays bool) string {
 	if o.told() == trial.StepLimit {
 		parts = append(parts, "To allow more steps, use --max-steps.")
 	}
-	if len(o.Trace) > 0 {
-		name, err := writeNew(s.Trace, o.Trace)
+	if o.Trace != nil {
+		if o.failed() && replays {
+			o.Trace.Outcome.Replay = s.replayCommand(k, o.Token)
+		}
+		name, err := writeNew(s.Trace, o.Trace.Bytes())
 		s.check(err)
 		parts = append(parts, "To see it: gmp view "+trial.ShellWord(name))
 	}

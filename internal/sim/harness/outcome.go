@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -26,7 +25,7 @@ type outcome struct {
 
 	Story string   // these three only if it was narrated
 	Steps []string // see trial.Story.Lines
-	Trace []byte
+	Trace *trial.Trace
 
 	crashed bool // the worker died, so Token does not know the steps
 }
@@ -70,9 +69,14 @@ func (w *Worker) describe(a *attempt, r trial.Result) outcome {
 		o.Story, o.Steps = r.Story.WithHeading(), r.Story.Lines(mostCompared)
 	}
 	if r.Story != nil && w.Trace != "" {
-		var trace bytes.Buffer
-		r.Story.WriteTrace(&trace) // which a Buffer cannot fail
-		o.Trace = trace.Bytes()
+		o.Trace = r.Story.Trace(a.test.Name(), o.told(), o.Detail, w.Network.Messages())
 	}
 	return o
+}
+
+// Logs says what the caller is about to log for t, in case that is a failure's message.
+func (w *Worker) Logs(t Test, message string) {
+	if w.running(t) != nil {
+		w.Run().Say(message)
+	}
 }

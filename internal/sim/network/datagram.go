@@ -30,6 +30,7 @@ func (n *Network) sendDatagram(s *socket, data []byte, to address, host *Host) (
 		receiver = nil
 	}
 	arrives := n.arrival(s.host, host, false)
+	sent := n.noteMessage(s.host, host, len(data)) // Unix sockets, which may refuse it, are on one host
 	switch {
 	case arrives == timers.Never:
 	case receiver == nil && s.isUnix():
@@ -50,7 +51,8 @@ func (n *Network) sendDatagram(s *socket, data []byte, to address, host *Host) (
 		for place > 0 && receiver.inbox[place-1].arrives > arrives {
 			place--
 		}
-		receiver.inbox = slices.Insert(receiver.inbox, place, packet{data: cloned(data), from: from, arrives: arrives})
+		sent.expect(arrives)
+		receiver.inbox = slices.Insert(receiver.inbox, place, packet{data: cloned(data), from: from, arrives: arrives, message: sent})
 		receiver.queued += len(data) + datagramOverhead
 		n.wakeFor(receiver, sched.OpRead)
 	}

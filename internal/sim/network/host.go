@@ -167,6 +167,7 @@ func (c *Cluster) reroute() {
 			for i, last := 0, int64(0); s.peer != nil && i < len(s.inbox); i++ {
 				update(&s.inbox[i].arrives, s.peer.host, s.host, last)
 				last = s.inbox[i].arrives
+				s.inbox[i].message.expect(last)
 			}
 			n.wake(s)
 		}

@@ -36,6 +36,7 @@ type Network struct {
 	bound     map[port][]*socket
 	local     *Host // where the test's own tasks are
 	cluster   *Cluster
+	messages  []*message
 	outside   map[port]bool // whether the kernel has something there; false for any that we have had
 }
 
@@ -152,6 +153,7 @@ func (n *Network) close(s *socket) {
 	if s.peer != nil {
 		n.hangUp(s)
 	}
+	n.loseMessages(s)
 	s.backlog, s.inbox = nil, nil
 	n.wakeSenders(s)
 	n.wake(s)

@@ -17,8 +17,9 @@ type packet struct {
 	kind    packetKind
 	data    []byte
 	from    address
-	arrives int64 // timers.Never while a partition holds it
-	short   bool  // the write that it is from goes on in the next
+	arrives int64    // timers.Never while a partition holds it
+	short   bool     // the write that it is from goes on in the next
+	message *message // that it is the end of
 }
 
 type packetKind uint8
@@ -118,6 +119,7 @@ func (n *Network) send(s *socket, p packet, notBefore int64) {
 	if last := len(to.inbox) - 1; last >= 0 {
 		p.arrives = max(p.arrives, to.inbox[last].arrives)
 	}
+	p.message.expect(p.arrives)
 	to.inbox, to.queued = append(to.inbox, p), to.queued+len(p.data)
 	if p.kind == resetPacket {
 		n.wake(to)
@@ -151,6 +153,7 @@ func (n *Network) writeStream(s *socket, data []byte) (int, error) {
 	case len(data) == 0:
 		return 0, nil
 	case to.closed: // which its host will say
+		n.noteMessage(s.host, to.host, len(data))
 		if !slices.ContainsFunc(s.inbox, func(p packet) bool { return p.kind == resetPacket }) {
 			n.send(to, packet{kind: resetPacket}, n.arrival(s.host, to.host, true))
 		}
@@ -165,7 +168,7 @@ func (n *Network) writeStream(s *socket, data []byte) (int, error) {
 		n.send(s, packet{data: rest[:size], short: true}, notBefore)
 		rest, notBefore = rest[size:], timers.After(s.peer.inbox[len(s.peer.inbox)-1].arrives, pieceGap)
 	}
-	n.send(s, packet{data: rest}, notBefore)
+	n.send(s, packet{data: rest, message: n.noteMessage(s.host, s.peer.host, len(data))}, notBefore)
 	return len(data), nil
 }
 

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"cmp"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -64,7 +63,7 @@ type outcome struct {
 // refined is the verdict in the light of the story: tasks that were left waiting
 // for each other's locks are a deadlock, even if the test has returned or others run on.
 func (p outcome) refined() Verdict {
-	if (p.verdict == Leaked || p.verdict == StepLimit) && p.story != nil && p.story.cycle {
+	if (p.verdict == Leaked || p.verdict == StepLimit) && p.story != nil && p.story.cycle != nil {
 		return Deadlock
 	}
 	return p.verdict
@@ -121,7 +120,7 @@ func (d *director) begin(p plan, strategy explore.Strategy, how runOptions) {
 	d.joined, d.alive, d.cut, d.checkAt = 0, 0, nil, how.checkAt
 	d.stage.Locate = how.narrate || d.Locate
 	if how.narrate {
-		d.story = newStory()
+		d.story, d.run.narrated = newStory(d.stage.Now()), d.stage
 	}
 	d.schedule.Begin(strategy, p.seed)
 	d.latest.Store(d.run)
@@ -137,7 +136,7 @@ func (d *director) end() (out outcome) {
 	out.verdict, out.site, out.detail, out.logs = d.run.end()
 	out.steps, out.running, out.story = d.fingerprint.steps, d.alive, d.story
 	if d.story != nil {
-		d.story.finish(d.stage.Actors(), out.turns)
+		d.story.Preemptions = explore.Preemptions(out.turns)
 	}
 	return out
 }
@@ -155,7 +154,7 @@ func (d *director) execute(p plan, strategy explore.Strategy, how runOptions) ou
 	}
 	out := d.end()
 	if in := s.Intrusion(); in != nil {
-		out.verdict, out.site, out.detail = Uncontrolled, "", describeIntrusion(in)+"\n"+d.describeTasks()
+		out.verdict, out.site, out.detail = Uncontrolled, "", describeIntrusion(in)+"\n"+d.describeTasks(false)
 	}
 	if calls := s.AwaitedOutside(); calls != nil && out.failed() {
 		out = out.blameOutside(Site(calls))
@@ -175,7 +174,7 @@ func (d *director) noteCut() {
 		d.cut = &outcome{fingerprint: d.fingerprint, turns: slices.Clone(d.schedule.Turns), hurried: d.pace.hurried}
 	}
 	if d.story != nil && failing {
-		d.story.cut()
+		d.story.cut(d.run.failure, d.stage.Actors())
 	}
 }
 
@@ -217,10 +216,10 @@ func (d *director) collectArrivals() {
 		if !isLock(a.Op) {
 			d.pace.noteProgress()
 		}
-		d.ready(a)
 		if d.story != nil {
 			d.story.arrive(a, d.stage.Now())
 		}
+		d.ready(a)
 	}
 }
 
@@ -247,20 +246,17 @@ func (d *director) step() *stage.Actor {
 	d.fingerprint.mix(a.ID)
 	d.fingerprint.mix(int(a.Op)<<8 | int(a.State))
 	d.pace.step(a.ID, a.Op == sched.OpYield || a.Op == sched.OpNow, d.schedule.Runnable())
-	var before stage.Actor
-	if d.story != nil {
-		before = *a
-	}
 	id := a.ID
 	if d.aim != nil {
 		d.aim.note(a, d.taskSteps[id-1], d.fingerprint.steps-1)
 	}
 	d.taskSteps[id-1]++
-	s.Step(a)
-	a = s.Actors()[id-1] // another, if it has been dismissed
 	if d.story != nil {
-		d.story.record(&before, a, s.Now())
+		d.narrateStep(a)
+	} else {
+		s.Step(a)
 	}
+	a = s.Actors()[id-1] // another, if it has been dismissed
 	switch a.State {
 	case stage.AtPoint:
 		d.ready(a)
@@ -271,6 +267,19 @@ func (d *director) step() *stage.Actor {
 		d.pace.noteProgress()
 	}
 	return a
+}
+
+// narrateStep has a take the step that it has been picked for, and writes that down.
+func (d *director) narrateStep(a *stage.Actor) {
+	s, t, from, taken := d.stage, d.story.taskOf(a), a.State, a.Steps
+	if turns := d.schedule.Turns; len(turns) > 1 && turns[len(turns)-1].Steps == 1 && turns[len(turns)-2].Preempted {
+		d.story.notePreemption()
+	}
+	if s.Step(a); a.Steps == taken {
+		d.story.recordCrash(t, s.Now())
+	} else {
+		d.story.record(t, a, from, s.Actors()[t.id-1].State, s.Now())
+	}
 }
 
 // quietGrace is how long a stuck run waits for an outside timer that it cannot see.
@@ -284,7 +293,7 @@ func (d *director) concludeStuck(awaitOutside bool) {
 	}
 	for _, a := range s.Actors() {
 		if a.State == stage.Waiting && (a.Op == sched.OpRead || a.Op == sched.OpWrite) {
-			d.run.conclude(Uncontrolled, "", fmt.Sprintf("task %d waits for a real socket\n%s", a.ID, d.describeTasks()))
+			d.run.conclude(Uncontrolled, "", fmt.Sprintf("task %d waits for a real socket\n%s", a.ID, d.describeTasks(false)))
 			return
 		}
 	}
@@ -302,11 +311,7 @@ func (d *director) concludeStuck(awaitOutside bool) {
 	if s.Actors()[0].State == stage.Ended {
 		verdict, headline = Leaked, fmt.Sprintf("the test has returned, leaving %s that nothing can wake", count(d.alive, "task"))
 	}
-	detail := headline + "\n" + d.describeTasks()
-	if d.story != nil {
-		detail += d.story.lockCycle(s.Actors(), true)
-	}
-	d.run.conclude(verdict, "", detail)
+	d.run.conclude(verdict, "", headline+"\n"+d.describeTasks(true))
 }
 
 func (d *director) concludeEndless() {
@@ -317,17 +322,16 @@ func (d *director) concludeEndless() {
 	if d.stage.Actors()[0].State == stage.Ended {
 		verdict, headline = Leaked, "the test has returned, but tasks are still running after %d steps"
 	}
-	detail := fmt.Sprintf(headline, d.MaxSteps) + "\n" + d.describeTasks()
-	if d.story != nil {
-		if cycle := d.story.lockCycle(d.stage.Actors(), false); cycle != "" {
-			detail = "some tasks wait for each other's locks, while others run on\n" + d.describeTasks() + cycle
-		}
+	headline = fmt.Sprintf(headline, d.MaxSteps)
+	tasks := d.describeTasks(false)
+	if d.story != nil && d.story.cycle != nil {
+		headline = "some tasks wait for each other's locks, while others run on"
 	}
-	d.run.conclude(verdict, "", detail)
+	d.run.conclude(verdict, "", headline+"\n"+tasks)
 }
 
-func (d *director) describeTasks() string {
-	text := cmp.Or(d.story, newStory()).describeTasks(d.stage.Actors())
+func (d *director) describeTasks(allStuck bool) string {
+	text := d.describeStuck(d.stage.Actors(), allStuck)
 	for group, jobs := range d.stage.Backlogs() {
 		text += fmt.Sprintf("\n  group %q has %s waiting for a place under MaxActive", group, count(jobs, "job"))
 	}
@@ -339,8 +343,4 @@ func describeIntrusion(in *stage.Intrusion) string {
 		return "a task " + in.What
 	}
 	return fmt.Sprintf("task %d %s", in.Actor, in.What)
-}
-
-func isLock(op sched.Op) bool {
-	return op == sched.OpLock || op == sched.OpRLock || op == sched.OpAcquire
 }

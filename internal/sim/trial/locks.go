@@ -3,7 +3,6 @@ package trial
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sim/stage"
@@ -12,131 +11,113 @@ import (
 // Locks do not know who holds them, so a story works that out from its steps.
 
 type hold struct {
-	task    int
+	task    *task
 	reading bool
-	site    string
+	step    int // that took it
 }
 
-func (s *Story) trackLock(st step, o *sched.Object) {
-	holds := s.holds[o]
-	switch {
-	case o == nil || st.gaveUp:
-	case isLock(st.op) && (st.to != stage.Waiting || st.waitsIn != st.op):
-		s.holds[o] = append(holds, hold{st.task, st.op == sched.OpRLock, st.site})
-	case st.from == stage.AtPoint && len(holds) > 0 && isUnlock(st.op):
-		i := max(slices.IndexFunc(holds, func(h hold) bool { return h.task == st.task }), 0)
-		s.holds[o] = slices.Delete(holds, i, i+1)
+// trackLock is given the latest step.
+func (s *Story) trackLock(t *task, st step) {
+	switch o := st.did.object; {
+	case o == nil || st.gaveUp || st.from == stage.Unstarted:
+	case isLock(st.did.op) && !st.waitsInIt():
+		o.holds = append(o.holds, hold{t, st.did.op == sched.OpRLock, len(s.steps) - 1})
+	case st.from == stage.AtPoint && len(o.holds) > 0 && isUnlock(st.did.op):
+		i := max(slices.IndexFunc(o.holds, func(h hold) bool { return h.task == t }), 0)
+		o.holds = slices.Delete(o.holds, i, i+1)
 	}
 }
+
+func isLock(op sched.Op) bool { return op.Locks() || op == sched.OpAcquire }
 
 func isUnlock(op sched.Op) bool {
 	return op == sched.OpUnlock || op == sched.OpRUnlock || op == sched.OpRelease
 }
 
-const maxTasksListed = 20
+// wanted returns the holds on the lock that t is blocked on, if it is.
+func (t *task) wanted() []hold {
+	if t.atEnd.operation == nil || t.atEnd.state != stage.Waiting || t.atEnd.object == nil {
+		return nil
+	}
+	return t.atEnd.object.holds
+}
 
-// describeTasks lists the tasks that have not ended.
-func (s *Story) describeTasks(actors []*stage.Actor) string {
-	var lines []string
-	for _, a := range actors {
-		if a.State == stage.Ended || a.Stranded() {
-			continue
+const mostHoldersListed = 20
+
+func (s *Story) describeHolders(t *task) (lines []string) {
+	for _, h := range t.wanted()[:min(len(t.wanted()), mostHoldersListed)] {
+		line := "    held by " + s.label(h.task)
+		if h.reading {
+			line += " for reading"
 		}
-		line := "  " + label(a.ID, a.Name)
-		if group := a.GroupName(); group != "" {
-			line += fmt.Sprintf(" in group %q", group)
+		if at := brief(s.where(s.steps[h.step].did.site)); at != "" {
+			line += " since " + at
 		}
-		switch doing := say(a.Op, s.operand(a)); a.State {
-		case stage.Unstarted:
-			line += " has not started"
-		case stage.Waiting:
-			line += " is blocked: " + doing
-		default:
-			line += " is running: " + doing
-		}
-		if site := s.siteOf(a); site != "" {
-			line += " at " + site
-		}
-		if a.State == stage.Waiting {
-			line += s.holders(a.Object, actors)
+		if h.task.atEnd.state == stage.Ended {
+			line += ", which has ended"
 		}
 		lines = append(lines, line)
 	}
-	if n := len(lines); n > maxTasksListed {
-		lines = append(lines[:maxTasksListed], fmt.Sprintf("  and %d more", n-maxTasksListed))
-	}
-	return strings.Join(lines, "\n")
+	return lines
 }
 
-func (s *Story) holders(o *sched.Object, actors []*stage.Actor) (text string) {
-	for _, h := range s.holds[o][:min(len(s.holds[o]), maxTasksListed)] {
-		holder := actors[h.task-1]
-		text += "\n    held by " + label(h.task, holder.Name)
-		if h.reading {
-			text += " for reading"
-		}
-		if h.site != "" {
-			text += " since " + h.site
-		}
-		if holder.State == stage.Ended {
-			text += ", which has ended"
-		}
-	}
-	return text
-}
-
-// awaited returns the tasks that a is blocked behind. A reader waits for a writer
+// awaited returns the tasks that t is blocked behind. A reader waits for a writer
 // that is ahead of it in the queue, and not for the other readers.
-func (s *Story) awaited(a *stage.Actor, actors []*stage.Actor) (ahead []*stage.Actor) {
-	if a.State != stage.Waiting || !isLock(a.Op) {
+func (s *Story) awaited(t *task) (ahead []*task) {
+	if len(t.wanted()) == 0 {
 		return nil
 	}
-	for _, h := range s.holds[a.Object] {
-		if !h.reading || a.Op != sched.OpRLock {
-			ahead = append(ahead, actors[h.task-1])
+	op := t.atEnd.op
+	for _, h := range t.wanted() {
+		if !h.reading || op != sched.OpRLock {
+			ahead = append(ahead, h.task)
 		}
 	}
-	if a.Op == sched.OpAcquire && slices.ContainsFunc(ahead, func(b *stage.Actor) bool { return b != a }) {
-		return slices.DeleteFunc(ahead, func(b *stage.Actor) bool { return b == a })
+	if op == sched.OpAcquire && slices.ContainsFunc(ahead, func(u *task) bool { return u != t }) {
+		return slices.DeleteFunc(ahead, func(u *task) bool { return u == t })
 	}
-	if a.Op == sched.OpRLock && ahead == nil {
-		for _, b := range actors {
-			if b.State == stage.Waiting && b.Op == sched.OpLock && b.Object == a.Object {
-				ahead = append(ahead, b)
+	if op == sched.OpRLock && ahead == nil {
+		for _, u := range s.tasks {
+			if len(u.wanted()) > 0 && u.atEnd.op == sched.OpLock && u.atEnd.object == t.atEnd.object {
+				ahead = append(ahead, u)
 			}
 		}
 	}
 	return ahead
 }
 
-// lockCycle describes tasks that wait for each other's locks, if there are any.
-// Unless all are stuck, semaphores do not count: any task may yet release one.
-func (s *Story) lockCycle(actors []*stage.Actor, allStuck bool) string {
-	var path []*stage.Actor
-	seen := map[*stage.Actor]bool{}
-	var closes func(a *stage.Actor) bool
-	closes = func(a *stage.Actor) bool {
-		if i := slices.Index(path, a); i >= 0 {
+// lockCycle returns tasks that each wait for a lock of the next, if there are any.
+func (s *Story) lockCycle(semaphoresCount bool) (path []*task) {
+	seen := map[*task]bool{}
+	var closes func(t *task) bool
+	closes = func(t *task) bool {
+		if i := slices.Index(path, t); i >= 0 {
 			path = path[i:]
 			return true
 		}
-		if seen[a] || a.Op == sched.OpAcquire && !allStuck {
+		if len(t.wanted()) == 0 || seen[t] || t.atEnd.op == sched.OpAcquire && !semaphoresCount {
 			return false
 		}
-		seen[a], path = true, append(path, a)
-		if slices.ContainsFunc(s.awaited(a, actors), closes) {
+		seen[t], path = true, append(path, t)
+		if slices.ContainsFunc(s.awaited(t), closes) {
 			return true
 		}
 		path = path[:len(path)-1]
 		return false
 	}
-	if !slices.ContainsFunc(actors, closes) {
-		return ""
+	if !slices.ContainsFunc(s.tasks, closes) {
+		return nil
 	}
-	s.cycle = true
-	text := "\nThe cycle: "
-	for _, a := range path {
-		text += fmt.Sprintf("task %d -> %s -> ", a.ID, s.name(a.Op, a.Object))
+	return path
+}
+
+func (s *Story) describeCycle() []string {
+	if s.cycle == nil {
+		return nil
 	}
-	return text + fmt.Sprint("task ", path[0].ID)
+	text := "The cycle: "
+	for _, t := range s.cycle {
+		text += fmt.Sprintf("%s -> %s -> ", s.label(t), s.nameOf(t.atEnd.object))
+	}
+	return []string{text + fmt.Sprint("task ", s.cycle[0].id)}
 }

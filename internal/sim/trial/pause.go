@@ -1,8 +1,8 @@
 package trial
 
 import (
-	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/gmp/gmp/internal/sched/timers"
@@ -48,25 +48,34 @@ func (t *Token) WithPause(bound time.Duration, steps []int) *Token {
 type held struct {
 	actor *stage.Actor
 	until int64
-	told  string // for the report, once it has begun
+	begun bool
 }
 
 // holds is asked as a task becomes runnable.
 func (p *Process) holds(a *stage.Actor) bool {
 	pause := p.setting.Pause
-	if a.ID != pause.Task || p.taskSteps[a.ID-1] != pause.Step || p.held.told != "" || p.returned || p.run.failing.Load() {
+	if a.ID != pause.Task || p.taskSteps[a.ID-1] != pause.Step || p.held.begun || p.returned || p.run.failing.Load() {
 		return false
 	}
-	story := cmp.Or(p.story, newStory())
-	where := "it started"
-	if a.State != stage.Unstarted {
-		where = fmt.Sprintf("its step %q", say(a.Op, story.operand(a)))
+	if p.story != nil {
+		p.story.notePause(a, pause.For, p.stage.Now())
 	}
-	if site := story.siteOf(a); site != "" {
-		where += " at " + site
-	}
-	p.held = held{a, timers.After(p.stage.Now(), int64(pause.For)), fmt.Sprintf("%s was held back for %v before %s", label(a.ID, a.Name), pause.For, where)}
+	p.held = held{a, timers.After(p.stage.Now(), int64(pause.For)), true}
 	return true
+}
+
+// describeHeld says what the pause did, if it has begun.
+func (p *Process) describeHeld() string {
+	if !p.held.begun {
+		return ""
+	}
+	s, pause := p.story, p.setting.Pause
+	if s == nil {
+		return fmt.Sprintf("task %d was held back for %v", pause.Task, pause.For)
+	}
+	s.settle()
+	text := fmt.Sprintf("%s was held back for %v before it could %s", s.label(s.pause.task), pause.For, s.upcoming(s.pause.moment))
+	return strings.TrimSuffix(text+" at "+brief(s.positionOf(*s.pause)), " at ")
 }
 
 // release lets the held task go, if it is time.

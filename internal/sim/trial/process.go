@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -199,7 +198,7 @@ func (p *Process) Execute(t Trial) Result {
 		Verdict: out.verdict, Site: out.site, Detail: out.detail, Token: &token, Story: out.story, Cycle: out.refined() != out.verdict, Steps: out.steps, Tasks: p.joined,
 		Returned: p.returned, CutShort: p.cutShort, Hurried: out.hurried || p.coarse && out.verdict <= Panicked, Left: p.drain.left, outcome: out, atReturn: p.atReturn,
 	}
-	if r.Held = p.held.told; t.CountSteps {
+	if r.Held = p.describeHeld(); t.CountSteps {
 		r.TaskSteps = slices.Clone(p.taskSteps[:min(p.joined, mostPausedTasks)])
 	}
 	p.stage.End()
@@ -323,9 +322,5 @@ func (p *Process) lookRound() bool {
 
 // conclude ends a schedule that cannot go on. An earlier failure may well be why.
 func (p *Process) conclude(v Verdict, headline string, args ...any) {
-	detail := fmt.Sprintf(headline, args...) + "\n" + cmp.Or(p.story, newStory()).describeTasks(p.ownTasks())
-	if p.story != nil {
-		detail += p.story.lockCycle(p.stage.Actors(), v == Deadlock || v == Leaked)
-	}
-	p.run.conclude(v, "", detail)
+	p.run.conclude(v, "", fmt.Sprintf(headline, args...)+"\n"+p.describeStuck(p.ownTasks(), v == Deadlock || v == Leaked))
 }

@@ -36,11 +36,6 @@ func (r Report) String() string {
 	return strings.Join(parts, "\n")
 }
 
-// WithHeading is the story under a line that counts its preemptions.
-func (s *Story) WithHeading() string {
-	return fmt.Sprintf("The steps, with %s:\n%v", count(s.Preemptions, "preemption"), s)
-}
-
 var plainWord = regexp.MustCompile(`^[\w./,@:=-]+$`)
 
 // ShellWord quotes text, if need be, for a command that the user will paste.

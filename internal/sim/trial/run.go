@@ -14,6 +14,7 @@ import (
 
 	"github.com/gmp/gmp/internal/observe/trace"
 	"github.com/gmp/gmp/internal/sim/explore"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // A Run is one schedule, as its tasks see it. Once it has ended, while its tasks
@@ -23,7 +24,11 @@ type Run struct {
 	random  *rand.Rand
 	failing atomic.Bool
 
-	stopped bool // only the schedule's own tasks and its director use it
+	// Only the schedule's own tasks and its director use these.
+	stopped  bool
+	narrated *stage.Stage // nil if no story is being written
+	said     utterance    // the latest
+	failure  failure
 
 	mu      sync.Mutex // an ordinary goroutine may report a failure
 	verdict Verdict
@@ -90,6 +95,7 @@ func (r *Run) conclude(v Verdict, site, detail string) {
 	defer r.mu.Unlock()
 	if !r.ended && r.verdict < Failed {
 		r.verdict, r.site, r.detail = v, site, detail
+		r.noteFailure(v, site)
 		r.failing.Store(v >= Failed)
 	}
 }
@@ -148,6 +154,6 @@ func place(frame runtime.Frame) string {
 
 // Callers returns the calls above its caller.
 func Callers() []uintptr {
-	calls := make([]uintptr, 64)
+	calls := make([]uintptr, stage.MostCalls)
 	return calls[:runtime.Callers(2, calls)]
 }

@@ -1,54 +1,71 @@
 package trial
 
 import (
-	"cmp"
 	"fmt"
 	"reflect"
-	"runtime"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/gmp/gmp/internal/sched"
-	"github.com/gmp/gmp/internal/sim/explore"
 	"github.com/gmp/gmp/internal/sim/stage"
 )
 
-// A Story is the steps of one schedule.
+// A Story is the steps of one schedule. It is written down raw, as they are taken. Only when it
+// is told are stacks looked up, sources read, and episodes and names chosen.
 type Story struct {
 	Preemptions int
 
+	began   int64
+	initial []arrival // before the first step
 	steps   []step
 	failAt  int // how many of them lead up to the failure, or 0 for all
-	names   map[int]string
-	groups  map[int]string // by task; "" for a root group
-	origins map[int]string
-	sites   map[[32]uintptr]string
-	objects map[*sched.Object]string
-	made    map[string]int // how many objects of each kind have been named
-	holds   map[*sched.Object][]hold
-	cycle   bool
-	overran bool      // the clock jumped past a real deadline, before the failure
-	initial []arrival // before the first step
+	failure failure
+	pause   *episode
+	overran bool // the clock jumped past a real deadline, before the failure
+
+	tasks []*task // by ID, from 1
+	sites
+	objects
+
+	// These are set by settle.
+	settled  bool
+	stuck    []*task // that the verdict is about, if it is about no one step
+	cycle    []*task
+	episodes []episode
 }
 
-func newStory() *Story {
-	return &Story{
-		names: map[int]string{}, origins: map[int]string{}, sites: map[[32]uintptr]string{}, made: map[string]int{},
-		objects: map[*sched.Object]string{}, holds: map[*sched.Object][]hold{}, groups: map[int]string{},
+func newStory(now int64) *Story { return &Story{began: now} }
+
+// An operation is what a task does at a scheduling point, or waits in.
+type operation struct {
+	op     sched.Op
+	object *object   // nil for none, or a nil channel
+	cases  []*object // of a select that has been run; nil for one that can never be chosen, or is native
+	site   *site
+}
+
+var noOperation = &operation{site: nowhere}
+
+// operands returns all that o is on.
+func (o *operation) operands() (all []*object) {
+	for _, object := range append([]*object{o.object}, o.cases...) {
+		if object != nil {
+			all = append(all, object)
+		}
 	}
+	return all
 }
 
+// A step does one operation, or goes on with one that has waited, and runs until the next.
 type step struct {
-	task     int
-	from, to stage.ActorState
-	op       sched.Op
-	waitsIn  sched.Op
-	object   string
-	site     string
-	at       int64
-	gaveUp   bool
-	arrivals []arrival // during it, or before the next
+	task      int
+	from, to  stage.ActorState
+	did, next *operation // the same if it has to wait in the first
+	chosen    int        // the case, if it did a select
+	at        int64
+	gaveUp    bool
+	preempted bool      // before next
+	arrivals  []arrival // during it, or before the following step
 }
 
 // An arrival is a task becoming runnable.
@@ -58,220 +75,152 @@ type arrival struct {
 	at          int64
 }
 
+// length is how many steps lead up to the failure.
+func (s *Story) length() int {
+	if s.failAt > 0 {
+		return s.failAt
+	}
+	return len(s.steps)
+}
+
+// taskOf meets a, if it is new to the story.
+func (s *Story) taskOf(a *stage.Actor) *task {
+	for len(s.tasks) < a.ID {
+		s.tasks = append(s.tasks, &task{id: len(s.tasks) + 1})
+	}
+	t := s.tasks[a.ID-1]
+	if t.next == nil {
+		t.origin, t.timed = s.site(a.StartedAt), a.Timer != nil
+		if a.Fn != nil {
+			t.entry = reflect.ValueOf(a.Fn).Pointer()
+		}
+		t.reach(s.operationOf(a))
+		t.note(a)
+		t.atEnd = moment{a.State, t.next}
+	}
+	return t
+}
+
+func (s *Story) operationOf(a *stage.Actor) *operation {
+	o := &operation{op: a.Op, site: s.site(a.Calls)}
+	if a.Target != nil {
+		o.object = s.group(a.Target)
+	} else if a.Object != nil {
+		o.object = s.object(a.Object, use{o, 0})
+	}
+	if a.State == stage.Waiting {
+		s.takeCases(o, a)
+	}
+	return o
+}
+
+// takeCases completes a select, whose cases are not known until its step.
+func (s *Story) takeCases(o *operation, a *stage.Actor) {
+	if o.op != sched.OpSelect || o.cases != nil {
+		return
+	}
+	o.cases = make([]*object, len(a.Cases))
+	for i, key := range a.Cases {
+		if key != nil {
+			o.cases[i] = s.object(key, use{o, i})
+		}
+	}
+}
+
 func (s *Story) arrive(a *stage.Actor, now int64) {
 	list := &s.initial
 	if n := len(s.steps); n > 0 {
 		list = &s.steps[n-1].arrivals
-		if a.State == stage.Unstarted && a.Cause != 0 && !a.Starter { // which may take anyone's job
-			s.origins[a.ID] = s.steps[n-1].site
-		}
 	}
 	*list = append(*list, arrival{a.ID, a.Cause, a.State == stage.Unstarted, now})
+	if t := s.taskOf(a); len(s.steps) == s.length() {
+		t.atEnd.state = a.State
+	} else if a.State == stage.Unstarted {
+		t.atEnd.state = stage.Ended // it is no part of the failure
+	}
 }
 
-func (s *Story) record(before, after *stage.Actor, now int64) {
-	st := step{
-		task: before.ID, from: before.State, to: after.State, op: before.Op, waitsIn: after.Op,
-		object: s.operand(before), site: s.siteOf(before), at: now, gaveUp: after.GaveUp,
-	}
-	s.steps = append(s.steps, st)
-	s.trackLock(st, before.Object)
+// notePreemption says that the latest step's task could have gone on.
+func (s *Story) notePreemption() { s.steps[len(s.steps)-1].preempted = true }
+
+// notePause says that a, which could run, is being held back.
+func (s *Story) notePause(a *stage.Actor, d time.Duration, now int64) {
+	t := s.taskOf(a)
+	s.pause = &episode{step: len(s.steps) - 1, kind: paused, task: t, moment: moment{a.State, t.next}, at: now, lasts: d}
 }
 
-// site is Site, which is slow, for a story whose steps repeat.
-func (s *Story) site(calls []uintptr) string {
-	var key [32]uintptr
-	copy(key[:], calls)
-	site, known := s.sites[key]
-	if !known {
-		site = cmp.Or(ProgramSite(calls), Site(calls))
-		s.sites[key] = site
+// record follows a step of t's actor, which has taken it from one state to another.
+func (s *Story) record(t *task, a *stage.Actor, from, to stage.ActorState, now int64) {
+	st := step{task: t.id, from: from, to: to, did: t.next, next: t.next, chosen: a.Chosen, at: now, gaveUp: a.GaveUp}
+	s.takeCases(st.did, a)
+	if t.note(a); to != stage.Ended && (to != stage.Waiting || a.Op != st.did.op || from == stage.Unstarted) {
+		st.next = s.operationOf(a)
+	} else if site := s.site(a.Calls); to == stage.Waiting && site != st.did.site { // as a socket's wait follows its call
+		st.did = s.operationOf(a)
+		st.next = st.did
 	}
-	return site
+	t.reach(st.next)
+	if s.steps = append(s.steps, st); s.failAt == 0 {
+		t.atEnd = moment{to, st.next}
+		s.trackLock(t, st)
+	}
 }
 
-// siteOf falls back on where a was spawned, if it is in none of the user's code.
-func (s *Story) siteOf(a *stage.Actor) string {
-	if a.State != stage.Unstarted {
-		return cmp.Or(s.site(a.Calls), s.origins[a.ID])
-	}
-	if a.Fn == nil || a.IsTest {
-		return ""
-	}
-	frame, _ := runtime.CallersFrames([]uintptr{reflect.ValueOf(a.Fn).Pointer() + 1}).Next()
-	return cmp.Or(place(frame), s.origins[a.ID])
+// recordCrash is for a step that t did not take, since its host has crashed.
+func (s *Story) recordCrash(t *task, now int64) {
+	s.steps = append(s.steps, step{task: t.id, from: stage.Woken, to: stage.Waiting, did: noOperation, next: noOperation, at: now})
 }
 
-func (s *Story) cut() {
+func (s *Story) cut(f failure, actors []*stage.Actor) {
 	if s.failAt == 0 {
-		s.failAt = len(s.steps)
+		s.failAt, s.failure = len(s.steps), f
+		s.noteStranded(actors)
 	}
 }
 
-func (s *Story) finish(actors []*stage.Actor, turns []explore.Turn) {
-	s.Preemptions = explore.Preemptions(turns)
+func (s *Story) noteStranded(actors []*stage.Actor) {
 	for _, a := range actors {
-		s.names[a.ID], s.groups[a.ID] = a.Name, a.GroupName()
-	}
-}
-
-// operand names what a's next step is on.
-func (s *Story) operand(a *stage.Actor) string {
-	if a.Target != nil {
-		return fmt.Sprintf("group %q", a.Target.Name)
-	}
-	return s.name(a.Op, a.Object)
-}
-
-// name numbers the objects of each kind in order of first use.
-func (s *Story) name(op sched.Op, o *sched.Object) string {
-	if o == nil {
-		return ""
-	}
-	if s.objects[o] == "" {
-		kind := phrases[op].kind
-		if kind == "" {
-			kind = "object"
-		}
-		s.made[kind]++
-		s.objects[o] = fmt.Sprint(kind, " ", s.made[kind])
-	}
-	return s.objects[o]
-}
-
-// A phrase says an operation. Its verb goes before the object's name.
-type phrase struct{ verb, kind string }
-
-var phrases = map[sched.Op]phrase{
-	sched.OpSend:          {"send on", "chan"},
-	sched.OpRecv:          {"receive from", "chan"},
-	sched.OpClose:         {"close", "chan"},
-	sched.OpLen:           {"len of", "chan"},
-	sched.OpLock:          {"lock", "mutex"},
-	sched.OpUnlock:        {"unlock", "mutex"},
-	sched.OpRLock:         {"read-lock", "mutex"},
-	sched.OpRUnlock:       {"read-unlock", "mutex"},
-	sched.OpAcquire:       {"acquire", "semaphore"},
-	sched.OpRelease:       {"release", "semaphore"},
-	sched.OpWaitGroupAdd:  {"Add or Done on", "WaitGroup"},
-	sched.OpWaitGroupWait: {"wait for", "WaitGroup"},
-	sched.OpCondWait:      {"wait on", "Cond"},
-	sched.OpSignal:        {"signal", "Cond"},
-	sched.OpOnce:          {"do", "Once"},
-	sched.OpAtomic:        {"access", "atomic"},
-	sched.OpTimer:         {"set or stop", "timer"},
-	sched.OpSubmit:        {"submit to", "scope"},
-	sched.OpGroupWait:     {"wait for", "group"},
-	sched.OpKeyed:         {"look up a key in", "group"},
-	sched.OpBeginJob:      {"begin a job of", "group"},
-	sched.OpEndJob:        {"finish a job of", "group"},
-	sched.OpWithdraw:      {"withdraw a job from", "group"},
-	sched.OpEnd:           {"leave", "group"},
-	sched.OpRead:          {"read from", "socket"},
-	sched.OpHangUp:        {"close", "socket"},
-	sched.OpWrite:         {"write to", "socket"},
-}
-
-func say(op sched.Op, object string) string {
-	switch p := phrases[op]; {
-	case p.kind == "chan" && object == "":
-		return p.verb + " a nil chan"
-	case object == "":
-		return op.String()
-	case p.verb == "":
-		return op.String() + " " + object
-	default:
-		return p.verb + " " + object
-	}
-}
-
-func label(id int, name string) string {
-	if name != "" {
-		return fmt.Sprintf("task %d %q", id, name)
-	}
-	return fmt.Sprint("task ", id)
-}
-
-func (st step) String() string {
-	parts := []string{say(st.op, st.object)}
-	switch st.from {
-	case stage.Unstarted:
-		parts[0] = "start"
-	case stage.Woken:
-		parts[0] = "resume " + parts[0]
-	}
-	if st.gaveUp {
-		parts = append(parts, "in vain")
-	}
-	for _, a := range st.arrivals {
-		if a.cause == st.task && a.new {
-			parts = append(parts, fmt.Sprint("making task ", a.task))
-		} else if a.cause == st.task {
-			parts = append(parts, fmt.Sprint("waking task ", a.task))
+		if a.ID <= len(s.tasks) {
+			s.tasks[a.ID-1].stranded = a.Stranded()
 		}
 	}
-	if len(parts) > 4 {
-		parts = append(parts[:3], fmt.Sprint("and ", len(parts)-3, " more"))
+}
+
+// settle chooses what to tell, and the names for that. Nothing that is recorded later counts.
+func (s *Story) settle() {
+	if s.settled {
+		return
 	}
-	switch st.to {
-	case stage.Waiting:
-		parts = append(parts, "and block")
-	case stage.Ended:
-		parts = append(parts, "and end")
+	s.settled = true
+	s.placeFailure()
+	s.episodes = s.chooseEpisodes()
+	var told []*operation
+	for _, e := range s.episodes {
+		told = append(told, e.operation)
 	}
-	return strings.Join(parts, ", ")
+	for _, alike := range s.listed() {
+		told = append(told, alike[0].atEnd.operation)
+	}
+	s.chooseNames(told)
 }
 
 // Lines tells the first n steps up to the failure, for comparing with those of another run.
 func (s *Story) Lines(n int) (lines []string) {
-	for _, st := range s.steps[:min(n, cmp.Or(s.failAt, len(s.steps)))] {
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("task %d: %v at %s", st.task, st, st.site), " at "))
+	for _, st := range s.steps[:min(n, s.length())] {
+		text := s.action(st.did, numbered)
+		switch st.from {
+		case stage.Unstarted:
+			text = "start"
+		case stage.Woken:
+			text = "resume " + text
+		}
+		switch st.to {
+		case stage.Waiting:
+			text += ", and block"
+		case stage.Ended:
+			text += ", and end"
+		}
+		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("task %d: %s at %s", st.task, text, brief(s.where(st.did.site))), " at "))
 	}
 	return lines
-}
-
-// Of a long story, only the beginning and the end are printed.
-const openingSteps, closingSteps = 15, 60
-
-// String tells the steps up to the failure, one to a line.
-func (s *Story) String() string {
-	steps := s.steps
-	if s.failAt > 0 {
-		steps = steps[:s.failAt]
-	}
-	var text strings.Builder
-	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for i, st := range steps {
-		if left := len(steps) - i; i >= openingSteps && left > closingSteps {
-			if left == closingSteps+1 {
-				fmt.Fprintf(table, "  ...\t\t(%s left out)\t\n", count(i+1-openingSteps, "step"))
-			}
-			continue
-		}
-		fmt.Fprintf(table, "  %d\t%s\t%v\t%s\n", i+1, label(st.task, s.names[st.task]), st, st.site)
-		for _, a := range st.arrivals {
-			verb := "wakes"
-			if a.new {
-				verb = "starts"
-			}
-			if a.cause == 0 && i+1 < len(steps) {
-				fmt.Fprintf(table, "\t\t(at %v a timer or context %s task %d)\t\n", roughly(a.at), verb, a.task)
-			}
-		}
-	}
-	table.Flush()
-	var lines []string
-	for line := range strings.Lines(text.String()) {
-		lines = append(lines, strings.TrimRight(line, " \n"))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// roughly hides the few microseconds that steps add to a round time.
-func roughly(ns int64) time.Duration {
-	d := time.Duration(ns)
-	if d >= time.Second {
-		return d.Round(time.Millisecond)
-	}
-	return d.Round(time.Microsecond)
 }

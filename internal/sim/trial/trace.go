@@ -1,34 +1,75 @@
 package trial
 
 import (
-	"io"
+	"bytes"
+	"fmt"
 
 	"github.com/gmp/gmp/internal/observe/trace"
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/sim/stage"
 )
 
-// WriteTrace writes the story as a trace of one processor, on the virtual clock.
-func (s *Story) WriteTrace(to io.Writer) error {
-	w := trace.NewWriter(to, sched.StepperTraceInfo())
+// A Trace is a story as a trace of one processor, on the virtual clock. Its
+// outcome is kept apart until it is written, since only the last process to have it knows the replay command.
+type Trace struct {
+	Frames  []byte // the names and the events
+	Outcome trace.Outcome
+}
+
+// Bytes returns t as a whole file.
+func (t *Trace) Bytes() []byte {
+	var file bytes.Buffer // which cannot fail
+	w := trace.NewWriter(&file, sched.StepperTraceInfo())
+	w.Flush()
+	file.Write(t.Frames)
+	w.Outcome(t.Outcome)
+	w.Close()
+	return file.Bytes()
+}
+
+// Trace returns that of a test which has ended as given. messages have the stage's times.
+func (s *Story) Trace(test string, v Verdict, detail string, messages []trace.Message) *Trace {
+	s.settle()
+	var frames bytes.Buffer // which cannot fail
+	w := trace.NewWriter(&frames, trace.Info{})
+	w.Flush()
+	frames.Reset()
+	times := s.writeEvents(w, s.writeNames(w))
+	w.Flush()
+	return &Trace{frames.Bytes(), s.outcome(test, v, detail, times, messages)}
+}
+
+// writeNames returns the number of each task's group.
+func (s *Story) writeNames(w *trace.Writer) (groupOf map[int]uint32) {
 	w.Name(trace.Name{Subject: trace.GroupName, Text: sched.RootName})
-	groupIDs := map[string]uint32{"": 0}
-	for id := 1; id <= len(s.names); id++ {
-		if group := s.groups[id]; group != "" && groupIDs[group] == 0 {
-			n := uint32(len(groupIDs))
-			groupIDs[group] = n
-			w.Name(trace.Name{Subject: trace.GroupName, ID: uint64(n), Text: group})
+	numbers, groupOf := map[string]uint32{"": 0}, map[int]uint32{}
+	for _, t := range s.tasks {
+		if t.group != "" && numbers[t.group] == 0 {
+			n := uint32(len(numbers))
+			numbers[t.group] = n
+			w.Name(trace.Name{Subject: trace.GroupName, ID: uint64(n), Text: t.group})
 		}
-		if name := s.names[id]; name != "" {
-			w.Name(trace.Name{Subject: trace.TaskName, ID: uint64(id), Text: name})
+		groupOf[t.id] = numbers[t.group]
+		name := s.functionOf(t)
+		if t.name != "" {
+			name = t.name + aside(name)
+		}
+		if name != "" {
+			w.Name(trace.Name{Subject: trace.TaskName, ID: uint64(t.id), Text: name})
 		}
 	}
+	return groupOf
+}
+
+// writeEvents returns the time that each step has among them.
+func (s *Story) writeEvents(w *trace.Writer, groupOf map[int]uint32) (times []int64) {
 	events := []trace.Event{{Kind: trace.Acquire}}
+	latest := func() int64 { return events[len(events)-1].Time }
 	add := func(at int64, task int, e trace.Event) {
-		e.Time, e.Task = max(at, events[len(events)-1].Time+1), uint64(task) // those at 0 are the opening snapshot
+		e.Time, e.Task = max(at-s.began, latest()+1), uint64(task) // those at 0 are the opening snapshot
 		events = append(events, e)
 	}
-	addArrivals := func(arrivals []arrival, caused bool) {
+	addArrivals := func(arrivals []arrival, caused bool, stepAt int64) {
 		for _, a := range arrivals {
 			kind := trace.Ready
 			if a.new {
@@ -38,33 +79,47 @@ func (s *Story) WriteTrace(to io.Writer) error {
 			}
 			if at := a.at; caused == (a.cause != 0) {
 				if caused {
-					at = 0 // within the step, whereas the clock may have jumped since
+					at = stepAt // whereas the clock may have jumped since
 				}
-				add(at, a.task, trace.Event{Kind: kind, Arg: uint64(a.cause), Aux: groupIDs[s.groups[a.task]]})
+				add(at, a.task, trace.Event{Kind: kind, Arg: uint64(a.cause), Aux: groupOf[a.task]})
 			}
 		}
 	}
-	addArrivals(s.initial, false)
-	sites := map[string]uint32{}
-	for i, st := range s.steps {
-		if i == 0 || s.steps[i-1].task != st.task || s.steps[i-1].to != stage.AtPoint {
-			add(st.at, st.task, trace.Event{Kind: trace.Run, Arg: uint64(groupIDs[s.groups[st.task]])})
+	sites := map[trace.Position]uint32{{}: 0}
+	number := func(p trace.Position) uint32 {
+		if _, known := sites[p]; !known {
+			n := uint32(len(sites))
+			sites[p] = n
+			w.Name(trace.Name{Subject: trace.SiteName, ID: uint64(n), Text: fmt.Sprintf("%s %s:%d", p.Function, p.File, p.Line)})
 		}
-		addArrivals(st.arrivals, true)
+		return sites[p]
+	}
+	addArrivals(s.initial, false, 0)
+	for i, st := range s.steps {
+		if i == 0 || s.steps[i-1].task != st.task || s.steps[i-1].to != stage.AtPoint || s.isPausedAfter(i-1) {
+			add(st.at, st.task, trace.Event{Kind: trace.Run, Arg: uint64(groupOf[st.task])})
+		}
+		times = append(times, max(st.at-s.began, latest()))
+		addArrivals(st.arrivals, true, st.at)
 		switch {
 		case st.to == stage.Ended:
 			add(st.at, st.task, trace.Event{Kind: trace.End})
 		case st.to != stage.AtPoint:
-			if sites[st.site] == 0 {
-				sites[st.site] = uint32(len(sites) + 1)
-				w.Name(trace.Name{Subject: trace.SiteName, ID: uint64(len(sites)), Text: "test " + st.site})
+			add(st.at, st.task, trace.Event{Kind: trace.Park, Detail: uint8(st.next.op), Aux: number(s.where(st.next.site))})
+		case s.isPausedAfter(i) || i+1 < len(s.steps) && s.steps[i+1].task != st.task:
+			kind := trace.Preempt
+			if st.next.op == sched.OpYield {
+				kind = trace.Yield
 			}
-			add(st.at, st.task, trace.Event{Kind: trace.Park, Detail: uint8(st.waitsIn), Aux: sites[st.site]})
-		case i+1 < len(s.steps) && s.steps[i+1].task != st.task:
-			add(st.at, st.task, trace.Event{Kind: trace.Preempt, Aux: groupIDs[s.groups[st.task]]})
+			add(st.at, st.task, trace.Event{Kind: kind, Aux: groupOf[st.task]})
 		}
-		addArrivals(st.arrivals, false)
+		addArrivals(st.arrivals, false, 0)
 	}
 	w.Events(events)
-	return w.Close()
+	return times
+}
+
+// isPausedAfter reports whether the task of step i is held back straight after it.
+func (s *Story) isPausedAfter(i int) bool {
+	return s.pause != nil && s.pause.step == i && s.pause.task.id == s.steps[i].task
 }

@@ -1,7 +1,6 @@
 package facade
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"os"
@@ -66,9 +65,7 @@ func runMainOnStage(main func()) {
 		main()
 	})
 	if report.Story != nil && traceFile != "" {
-		file, err := os.Create(traceFile)
-		exitOn(err)
-		exitOn(cmp.Or(report.Story.WriteTrace(file), file.Close()))
+		exitOn(os.WriteFile(traceFile, report.Story.Trace("main", report.Verdict, report.Detail, nil).Bytes(), 0o666))
 	}
 	if report.Verdict != trial.Passed {
 		exitOn(fmt.Errorf("%v, with --seed %d: %s", report.Verdict, seed, report.Detail))
