@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gmp/gmp/internal/sim/harness"
 	"github.com/gmp/gmp/internal/translate/grouping"
@@ -25,8 +26,14 @@ type Command struct {
 	Env    []string // settings for the runtime
 
 	Explore  harness.Settings
-	RealTime bool           // tests run once each, on the real scheduler
-	tested   *listedPackage // see test_native.go
+	RealTime bool          // tests run once each, on the real scheduler
+	Save     bool          // failing schedules, beside their tests
+	Budget   time.Duration // of the whole run, if it is not zero
+
+	began      time.Time
+	interrupts chan os.Signal
+	report     *report
+	tested     *listedPackage // see test_native.go
 
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -39,6 +46,7 @@ func (s ExitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
 // Execute translates the packages, and has the go command do the rest.
 func (c *Command) Execute() error {
+	c.began, c.interrupts = time.Now(), make(chan os.Signal, 1)
 	env, err := readGoEnv(c.dir)
 	if err != nil {
 		return err
@@ -57,8 +65,18 @@ func (c *Command) Execute() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	c.caution()
-	return c.execute(env, dir)
+	if c.caution(); c.verb != Test {
+		return c.execute(env, dir)
+	}
+	if c.RealTime && c.Explore.Strict {
+		return errors.New("--strict would fail every test, since none is explored")
+	} else if c.isSet("c") && (c.Budget > 0 || c.Explore.UpdateBaseline) {
+		return errors.New("--budget and --update-baseline are for a whole run, so they cannot go with -c")
+	}
+	if err := c.beginReport(); err != nil {
+		return err
+	}
+	return c.endReport(c.execute(env, dir))
 }
 
 // timedFlags need tests to run once, in the process that go test starts.
@@ -107,11 +125,10 @@ func (c *Command) execute(env goEnv, dir string) error {
 	if p.Mode == explored { // the workers keep to it, and say more than the go command would
 		ours = append(ours, "-timeout=0")
 	}
-	args := slices.Concat([]string{"test"}, c.patterns, c.flags, ours, c.rest)
 	if c.isSet("c") {
-		return cmp.Or(c.goCommand(args), failure)
+		return cmp.Or(c.goCommand(c.testArgs(ours)), failure)
 	}
-	return cmp.Or(c.test(env, dir, args), failure)
+	return cmp.Or(c.test(env, p, dir, ours), failure)
 }
 
 func (c *Command) newPlan(env goEnv, dir string) (p *plan, err error) {
@@ -121,13 +138,14 @@ func (c *Command) newPlan(env goEnv, dir string) (p *plan, err error) {
 	} else if c.Seeded {
 		p.Mode = seeded
 	}
-	if p.Mode == explored && c.isSet("c") {
-		p.Settings = c.Explore.Encode()
-	}
 	p.Builder = runtimeBuilder{Go: filepath.Join(env.GOROOT, "bin", "go"), Flags: c.shared, Temp: dir}
 	var errGroups, errModule, errRuntime, errOverlay error
 	p.Groups, errGroups = grouping.Join(c.Groups)
 	p.Module, errModule = env.ownCode(c.dir)
+	if p.Mode == explored && c.isSet("c") {
+		settings, _ := c.testSettings(p) // which parses nothing for -c
+		p.Settings = settings.Encode()
+	}
 	p.Builder.Dir, errRuntime = env.runtimeDir()
 	// The go command keys a package by its own flags, and not by those of the runtime that it is now built against.
 	p.Key = digest(filepath.Base(p.Builder.Dir), fmt.Sprint(p.Mode), strings.Join(c.unkeyed, " "))
@@ -143,14 +161,13 @@ func isVersioned(pattern string) bool {
 	return strings.Contains(pattern, "@") && !strings.HasSuffix(pattern, ".go") && !build.IsLocalImport(pattern) && !filepath.IsAbs(pattern)
 }
 
-func (c *Command) goCommand(args []string) error {
+func (c *Command) goCommand(args []string, env ...string) error {
 	cmd := exec.Command("go", args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = c.dir, c.Stdin, c.Stdout, c.Stderr
-	cmd.Env = append(cmd.Environ(), c.Env...)
+	cmd.Env = slices.Concat(cmd.Environ(), c.Env, env)
 	// The terminal interrupts the program too, which decides what comes of it.
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt)
-	defer signal.Stop(interrupts)
+	signal.Notify(c.interrupts, os.Interrupt)
+	defer signal.Stop(c.interrupts)
 	return exitStatus(cmd.Run())
 }
 

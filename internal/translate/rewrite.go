@@ -68,6 +68,7 @@ func rewrite(pkg *checked, syntax *ast.File, source []byte) ([]byte, error) {
 			}
 		}
 	}
+	r.directives()
 	// The user's packages all import the facade, so that it is initialized before them.
 	if len(r.refusals) > 0 || len(r.edits)+len(r.appendix) == 0 && (pkg.standard || !translated) {
 		return nil, errors.Join(r.refusals...)

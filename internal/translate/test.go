@@ -1,16 +1,13 @@
 package translate
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gmp/gmp/internal/sim/harness"
@@ -18,54 +15,86 @@ import (
 
 const notesInterval = 100 * time.Millisecond
 
-// test runs go test, and meanwhile prints the notes that its supervisors leave in dir.
-func (c *Command) test(env goEnv, dir string, args []string) (err error) {
-	settings := c.Explore
-	settings.RealTime = c.RealTime
+// testSettings returns what the test binaries are to be told, whether or not they are run at once.
+func (c *Command) testSettings(p *plan) (s harness.Settings, err error) {
+	s = c.Explore
+	s.RealTime, s.Patterns, s.Rest, s.Flags = c.RealTime, c.patterns, slices.Concat(c.testsOwn, c.rest), c.replayFlags
+	if s.MaxSteps != harness.DefaultMaxSteps {
+		s.Flags = append(slices.Clip(s.Flags), fmt.Sprint("--max-steps=", s.MaxSteps))
+	}
+	if c.Save {
+		s.SaveUnder = p.Module
+	}
+	if c.isSet("c") {
+		s.TestFlags = c.bakedFlags()
+	} else if text := c.settings["timeout"]; text != "" {
+		timeout, err := time.ParseDuration(text)
+		if s.Timeout = &timeout; err != nil {
+			return s, fmt.Errorf("-timeout: %w", err)
+		}
+	}
+	return s, nil
+}
+
+// bakedFlags returns those of a replay command that go test would pass on, and with -c does not.
+func (c *Command) bakedFlags() (flags []string) {
+	for name := range strings.FieldsSeq("count cpu parallel run short shuffle skip timeout") {
+		if value, given := c.settings[name]; given {
+			flags = append(flags, "-test."+name+"="+value)
+		}
+	}
+	return flags
+}
+
+// test runs go test with these flags of gmp's.
+func (c *Command) test(env goEnv, p *plan, dir string, flags []string) error {
+	settings, err := c.testSettings(p)
+	if err != nil {
+		return err
+	}
 	settings.Native = &harness.Native{Go: filepath.Join(env.GOROOT, "bin", "go"), Flags: c.buildFlags}
 	if settings.Native.Dir, err = filepath.Abs(c.dir); err != nil {
 		return err
 	}
-	if text := c.settings["timeout"]; text != "" {
-		timeout, err := time.ParseDuration(text)
-		if settings.Timeout = &timeout; err != nil {
-			return fmt.Errorf("-timeout: %w", err)
-		}
-	}
-	settings.Notes, settings.Patterns, settings.Rest = filepath.Join(dir, "notes"), c.patterns, slices.Concat(c.testsOwn, c.rest)
-	settings.Flags = c.replayFlags
-	if settings.MaxSteps != harness.DefaultMaxSteps {
-		settings.Flags = append(slices.Clip(settings.Flags), fmt.Sprint("--max-steps=", settings.MaxSteps))
-	}
 	if err := removeFile(settings.Trace); err != nil { // a supervisor writes only a new one
 		return err
 	}
+	settings.Notes = filepath.Join(dir, "notes")
 	file, err := os.Create(settings.Notes)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	c.Env = append(c.Env, settings.Environment())
-	exited := make(chan error, 1)
-	go func() { exited <- c.goCommand(args) }()
-
-	notes := noteReader{from: file, to: c.Stderr, printsFinal: !c.isSet("v") && !c.isSet("json")}
-	tick := time.NewTicker(notesInterval)
-	defer tick.Stop()
-	for running := true; running; notes.print() {
-		select {
-		case err = <-exited:
-			running = false
-		case <-tick.C:
-		}
+	if c.report.notes = file; c.Budget > 0 && !c.RealTime {
+		err = c.spend(settings, dir, flags)
+	} else {
+		err = c.goTest(settings, flags)
 	}
 	if _, missing := os.Stat(settings.Trace); settings.Trace != "" && missing != nil {
 		fmt.Fprintln(c.Stderr, "gmp: no trace was written: only a schedule that fails, or is replayed, has one")
 	}
-	if err == nil && settings.Replay != "" && notes.finals == 0 {
+	if err == nil && settings.Replay != "" && c.report.Summary().Tests == 0 {
 		return errors.New("the replay token is for none of the tests that were run")
 	}
 	return err
+}
+
+func (c *Command) testArgs(flags []string) []string {
+	return slices.Concat([]string{"test"}, c.patterns, c.flags, flags, c.rest)
+}
+
+// goTest runs the go command once, and meanwhile prints the notes that its supervisors leave.
+func (c *Command) goTest(settings harness.Settings, flags []string) error {
+	exited := make(chan error, 1)
+	go func() { exited <- c.goCommand(c.testArgs(flags), settings.Environment()) }()
+	defer c.printNotes()
+	for tick := time.Tick(notesInterval); ; c.printNotes() {
+		select {
+		case err := <-exited:
+			return err
+		case <-tick:
+		}
+	}
 }
 
 // removeFile does nothing if there is none of that name.
@@ -77,29 +106,4 @@ func removeFile(name string) error {
 		return fmt.Errorf("--trace: %s is not a file that can be replaced", name)
 	}
 	return os.Remove(name)
-}
-
-type noteReader struct {
-	from        io.Reader
-	to          io.Writer
-	printsFinal bool // they are in the tests' logs too, which only -v shows
-	unread      bytes.Buffer
-	finals      int
-}
-
-func (r *noteReader) print() {
-	r.unread.ReadFrom(r.from)
-	for bytes.Contains(r.unread.Bytes(), []byte("\n")) {
-		line, _ := r.unread.ReadBytes('\n')
-		var n harness.Note
-		if json.Unmarshal(line, &n) != nil {
-			continue
-		}
-		if n.Final {
-			r.finals++
-		}
-		if !n.Final || r.printsFinal {
-			fmt.Fprintf(r.to, "gmp: %s.%s: %s\n", path.Base(n.Package), n.Test, n.Text)
-		}
-	}
 }

@@ -55,12 +55,13 @@ func (c *Command) testApart(env goEnv, p *plan, dir string) (others bool, failur
 		case isShipped(pkg.ImportPath):
 			fmt.Fprintf(c.Stderr, "gmp: %s is part of gmp's runtime, so its tests run untranslated, and no schedule is explored\n", pkg.ImportPath)
 			err = one.goCommand(slices.Concat([]string{"test", "-count=1"}, one.patterns, c.flags, c.rest))
+			err = cmp.Or(err, c.noteUnexplored(pkg.ImportPath, "it is part of gmp's runtime"))
 		case p.isNative(pkg.ImportPath):
 			one.RealTime, one.tested = true, &pkg
 			if !c.RealTime {
 				fmt.Fprintf(c.Stderr, "gmp: %s stays native, so its tests run in real time, and no schedule is explored\n", pkg.ImportPath)
 			}
-			err = one.execute(env, dir)
+			err = cmp.Or(one.execute(env, dir), c.noteUnexplored(pkg.ImportPath, "it stays native"))
 		default:
 			rest = append(rest, pkg.ImportPath)
 			continue

@@ -7,6 +7,7 @@ package testing
 import (
 	"context"
 	"io"
+	"reflect"
 	"runtime"
 	"strings"
 	"time"
@@ -95,8 +96,8 @@ func (t *T) gmpBegin(f func(*T)) func(*T) {
 	}
 	start := facade.Worker.Begin(test)
 	t.tstate.deadline = start.Deadline
-	if start.Skip != "" {
-		io.WriteString(t.Output(), start.Skip+"\n")
+	if start.Skip {
+		io.WriteString(t.Output(), start.Log)
 		return (*T).SkipNow
 	} else if start.Omit {
 		return func(*T) {}
@@ -212,6 +213,8 @@ func (c *common) gmpLog(message string) {
 
 //go:norace
 func (test *gmpTest) Name() string { return test.t.name }
+
+func (test *gmpTest) Function() reflect.Value { return reflect.ValueOf(test.f) }
 
 func (test *gmpTest) Again() facade.Test {
 	first, m := test.t, test.t.tstate.match

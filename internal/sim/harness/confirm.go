@@ -27,7 +27,12 @@ func (s *supervisor) parse(token string) *trial.Token {
 
 // pin runs a token exactly as its replay command would.
 func (s *supervisor) pin(k key, token *trial.Token, narrate bool) replay {
-	j := job{Pin: token.String(), Tests: map[key]treatment{k: {Kernel: s.verdict(k).Kernel}}, Narrate: narrate && token.Steps() <= mostNarrated}
+	return s.run(k, token, job{Narrate: narrate && token.Steps() <= mostNarrated})
+}
+
+// run is pin, with more of the job given.
+func (s *supervisor) run(k key, token *trial.Token, j job) replay {
+	j.Pin, j.Tests = token.String(), map[key]treatment{k: {Kernel: s.verdict(k).Kernel}}
 	if !token.Setting.AfterEarlier {
 		j.Run = s.runPattern(k)
 	}
@@ -134,16 +139,16 @@ func (s *supervisor) settleSearch(k key, r *run) {
 			why = "a failure after many runs in one process was not one in a fresh process"
 		}
 		result.Remarks = []string{"each had a process of its own, since " + why}
-		if found.LeavesTasks && !s.AllowLeaks {
+		if found.LeavesTasks && !found.Limits.AllowLeaks {
 			result.Remarks = append(result.Remarks, "leaks are not checked, but for those on a lock")
 		}
-		if result.Schedules = p.isolate(found, cmp.Or(s.Schedules, math.MaxInt), s.For); result.Schedules == 0 {
+		if result.Schedules = p.isolate(found, cmp.Or(found.Limits.Schedules, math.MaxInt), found.Limits.For); result.Schedules == 0 {
 			return
 		}
 	case found.FirstUse && s.flags.HasMain:
 		result.Remarks = append(result.Remarks, "what it does only on first use ran once, since TestMain would have to run again")
 	case found.FirstUse:
-		if p.isolate(found, min(found.Schedules, firstUseSchedules), cmp.Or(s.For/4, time.Second)) == 0 {
+		if p.isolate(found, min(found.Schedules, firstUseSchedules), cmp.Or(found.Limits.For/4, time.Second)) == 0 {
 			return
 		}
 	}
@@ -194,17 +199,20 @@ func (p *prover) isolate(found *search, schedules int, budget time.Duration) (pa
 	if p.Timeout != nil {
 		timeout = *p.Timeout
 	}
-	start, noted, end := time.Now(), time.Now(), searchEnd(p.began, timeout)
+	start, noted, end := time.Now(), time.Now(), p.searchEnd(timeout)
+	if p.Budget != nil && !end.After(start.Add(budget)) { // the worker has spent the package's share, this test's included
+		end = p.Budget.Until
+	}
 	setting := *p.fair.Setting
 	setting.MaxSteps = max(p.MaxSteps, 4*p.fair.Steps())
-	checksLeaks := !p.AllowLeaks && !p.verdict(p.key).AllowLeaks && found.Outside == ""
+	checksLeaks := !found.Limits.AllowLeaks && !p.verdict(p.key).AllowLeaks && found.Outside == ""
 	if passed = 1; checksLeaks && found.LeavesTasks {
 		setting.Leaks, passed = trial.FindLockLeaks, 0
 	} else if checksLeaks {
 		setting.Leaks = trial.FindLeaks
 	}
-	for ; passed == 0 || passed < schedules && (budget == 0 || time.Since(start) < budget) && (end.IsZero() || time.Now().Before(end)); passed++ {
-		token := found.nth(p.Settings, p.key, passed, setting)
+	for ; passed < p.leastSchedules(schedules) || passed < schedules && (budget == 0 || time.Since(start) < budget) && (end.IsZero() || time.Now().Before(end)); passed++ {
+		token := found.nth(p.key, passed, setting)
 		if !p.passesAlone() {
 			token = p.afterEarlier(token)
 		}
@@ -221,7 +229,7 @@ func (p *prover) isolate(found *search, schedules int, budget time.Duration) (pa
 		}
 		if time.Since(noted) >= progressInterval {
 			noted = time.Now()
-			p.note(p.name(), fmt.Sprintf("%s so far, in %v", count(passed, "schedule"), time.Since(start).Round(time.Second)), false)
+			p.noteProgress(p.key, passed, start)
 		}
 	}
 	return passed

@@ -1,6 +1,8 @@
 package harness
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -18,17 +20,34 @@ func (k key) subject() string { return packagePath() + " " + string(k) }
 
 // A job is all that a worker is to do.
 type job struct {
-	Dir           string    // for its output and its events
-	Began         time.Time // when the supervisor did
-	OwnGoroutines bool      // see stage.New
-	Search        bool
-	Kernel        string // why every socket is to be the kernel's, if it is
-	Tests         map[key]treatment
+	terms
+	Dir    string // for its output and its events
+	Search bool
+	Tests  map[key]treatment
 
 	// Pin is a token. Its test's first run takes that schedule, and is the last.
-	Pin     string
-	Run     string // takes the place of -run, if it is set
-	Narrate bool
+	Pin      string
+	Run      string // takes the place of -run, if it is set
+	Narrate  bool
+	Compare  bool // the outcome's token sums up as many steps as Pin does
+	Debugged bool // there is no supervisor; see debugger.go
+}
+
+// file returns the name of one that the supervisor reads.
+func (j *job) file(name string) string {
+	if j.Debugged {
+		return os.DevNull
+	}
+	return filepath.Join(j.Dir, name)
+}
+
+// terms are what a supervisor tells all its workers.
+type terms struct {
+	Began         time.Time    // when it did
+	Until         time.Time    // when the searches are to end, under a Budget
+	Only          map[key]bool // the tests to search, if not nil
+	OwnGoroutines bool         // see stage.New
+	Kernel        string       // why every socket is to be the kernel's, if it is
 }
 
 // A treatment is what the supervisor has learnt of how to run a test.
@@ -39,7 +58,9 @@ type treatment struct {
 	Failed     bool // package testing is to report it so
 	Omitted    bool // it is not to run, since it would not return, or would leave the process unsound
 	Muted      bool // it is to run for what it leaves behind, and go test has the verdict
+	Known      bool // it is not to fail, but to be skipped
 	Kernel     []kernelNeed
+	Near       []string // tokens of saved schedules that no longer apply
 }
 
 const (
@@ -56,6 +77,7 @@ type event struct {
 
 	Flags   *Flags   `json:",omitempty"`
 	Segment *segment `json:",omitempty"`
+	Limits  *Limits  `json:",omitempty"`
 	Began   string   `json:",omitempty"` // the token of a first run
 	Outcome *outcome `json:",omitempty"`
 	Search  *search  `json:",omitempty"`
@@ -86,11 +108,14 @@ type segment struct {
 
 // A search is what came of a test's repeats.
 type search struct {
-	Schedules int // that have passed, counting the first run
-	Horizon   int
-	TaskSteps []int  // of the first run, if there are to be pauses
-	Outside   string // why none was controlled, if none was
-	Remarks   []string
+	Schedules  int // that have passed, counting the first run
+	Horizon    int
+	TaskSteps  []int  // of the first run, if there are to be pauses
+	Outside    string // why none was controlled, if none was
+	Remarks    []string
+	Unexplored []Unexplored
+	Limits     Limits // with its share of a Budget
+	Fruitful   bool   // see Note
 
 	// Found has failures of the next schedule, the shortest first.
 	Found        []outcome

@@ -53,9 +53,11 @@ func (s *supervisor) stream(r *run) {
 			if t.outcome.Verdict != trial.Skipped || !t.outcome.Clean {
 				return
 			}
-			s.settle(p.key, r, "skipped", "")
+			s.skip(p.key, r)
 		default:
-			s.pass(p.key, r, t.search)
+			if s.pass(p.key, r, t.search); s.verdict(p.key).Failed {
+				return
+			}
 		}
 		s.printPart(p, text)
 	}
@@ -124,6 +126,11 @@ func (s *supervisor) printPart(p part, text []byte) {
 		for line := range strings.Lines(strings.TrimSpace("gmp: "+v.summary+"\n"+v.body) + "\n") {
 			if v.summary != "" {
 				fmt.Fprintf(&out, "%s%s", before[len(unended):], line)
+			}
+		}
+		if v.result.Verdict != "" && s.flags.Verbose == "test2json" {
+			for _, pair := range v.result.attributes() {
+				fmt.Fprintf(&out, "\x16=== ATTR  %s %s %s\n", p.name(), pair[0], pair[1])
 			}
 		}
 	}

@@ -33,6 +33,7 @@ type run struct {
 }
 
 type testRun struct {
+	limits  Limits
 	token   string
 	outcome *outcome
 	search  *search
@@ -53,6 +54,8 @@ func (r *run) absorb(e event) {
 		r.flags = *e.Flags
 	case e.Segment != nil:
 		r.segments, r.latest = append(r.segments, *e.Segment), ""
+	case e.Limits != nil:
+		r.test(e.Key).limits = *e.Limits
 	case e.Began != "":
 		r.test(e.Key).token, r.latest = e.Began, e.Key
 	case e.Outcome != nil:
@@ -82,7 +85,7 @@ func (r *run) noteDeath(how string) {
 	}
 	t := r.test(r.latest)
 	if t.outcome != nil {
-		t.search = &search{Schedules: 1, Horizon: 100, Unrepeatable: true, Outside: t.outcome.Outside}
+		t.search = &search{Schedules: 1, Horizon: 100, Unrepeatable: true, Limits: t.limits, Outside: t.outcome.Outside}
 		return
 	}
 	clean := !r.repeated && !slices.ContainsFunc(r.order, func(k key) bool { return r.tests[k].outcome.Fatal })
@@ -101,14 +104,14 @@ const pollInterval = 50 * time.Millisecond
 // work runs a job in a fresh process. Meanwhile it calls progress, if that is not nil.
 func (s *supervisor) work(j job, progress func(*run)) *run {
 	for {
-		j.Began, j.OwnGoroutines, j.Kernel = s.began, s.ownGoroutines, s.kernel
+		j.terms = s.terms
 		r, err := s.startWorker(j, progress)
 		s.check(err)
 		switch {
-		case r.jammed && !s.ownGoroutines:
-			s.ownGoroutines = true
-		case r.kernel != "" && s.kernel == "":
-			s.kernel = r.kernel
+		case r.jammed && !s.OwnGoroutines:
+			s.OwnGoroutines = true
+		case r.kernel != "" && s.Kernel == "":
+			s.Kernel = r.kernel
 		default:
 			return r
 		}

@@ -35,7 +35,7 @@ func (w *Worker) StrayRaces() int { return w.races.stray }
 // checkRaces follows a step of a.
 func (w *Worker) checkRaces(a *stage.Actor) {
 	count := race.Errors()
-	if count == w.races.seen {
+	if count == w.races.seen || w.Job.Debugged { // the detector then prints its own reports
 		return
 	}
 	file, err := os.Open(fmt.Sprint(filepath.Join(w.Job.Dir, racesFile), ".", os.Getpid()))

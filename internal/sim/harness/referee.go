@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/gmp/gmp/internal/sim/trial"
 )
 
 // Native is how to build the tests without translation.
@@ -36,14 +38,13 @@ func (s *supervisor) referee(k key, o *outcome) (settled bool) {
 			if i == 0 && s.flags.Verbose != "false" {
 				shown = asRun(k, all)
 			}
-			s.settle(k, shown, why+"; passed under go test", "")
+			s.settle(k, shown, unexplored(k, trial.Passed, o.Distorted), why+"; passed under go test", "")
 			return true
 		}
 		output = cmp.Or(output, all)
 	}
 	if o.crashed {
-		s.verdict(k).Failed = true
-		s.settle(k, nil, why+"; failed under go test", unframed([]byte(output)))
+		s.settle(k, nil, unexplored(k, trial.Failed, o.Distorted), why+"; failed under go test", unframed([]byte(output)))
 	}
 	return o.crashed
 }

@@ -18,14 +18,18 @@ import (
 type searcher struct {
 	*Worker
 	search
-	entry   *entry
-	setting trial.Setting
-	budget  *budget
-	first   time.Duration // how long the first run took
-	shared  map[*sched.Object]bool
-	aim     trial.Aim
-	mark    stage.Mark
-	size    int64 // of the output, before the repeats
+	entry     *entry
+	setting   trial.Setting
+	ledger    *ledger
+	first     time.Duration // how long the first run took
+	shared    map[*sched.Object]bool
+	aim       trial.Aim
+	isOpen    bool           // only a Budget limits it, so it ends when it runs out of new orderings
+	near      []*trial.Token // see treatment
+	nearTries int
+	wasNear   bool // the latest try
+	mark      stage.Mark
+	size      int64 // of the output, before the repeats
 
 	latest     *attempt
 	repeats    int
@@ -37,40 +41,45 @@ type searcher struct {
 	lastNote   time.Time
 }
 
-// searchShare is how much of -timeout may go to searching. The rest is for first runs, and for confirming.
-const searchShare = 0.75
-
-func searchEnd(began time.Time, timeout time.Duration) (end time.Time) {
-	if timeout > 0 {
-		end = began.Add(time.Duration(searchShare * float64(timeout)))
-	}
-	return end
-}
-
 func (w *Worker) search(e *entry, first trial.Result) search {
 	began := time.Now()
 	timeout, _ := w.timeout()
-	until := searchEnd(w.Job.Began, timeout)
-	if !until.IsZero() {
-		until = began.Add(until.Sub(began) / time.Duration(max(w.left, 1)))
+	limits, until := e.limits, w.Job.searchEnd(timeout)
+	if left := w.left; !until.IsZero() {
+		if w.Job.Only != nil {
+			left = len(w.Job.Only)
+			delete(w.Job.Only, e.key)
+		}
+		until = began.Add(until.Sub(began) / time.Duration(max(left, 1)))
+	}
+	isOpen := w.Budget != nil && limits.For == 0 && limits.Schedules == 0
+	if isOpen {
+		limits.For = max(until.Sub(began)+began.Sub(e.began), 1)
 	}
 	s := &searcher{
-		Worker: w, entry: e, setting: *e.setting, budget: newBudget(w.For, until, e.subtests.leaves), lastNote: began,
-		first: began.Sub(e.began), shared: map[*sched.Object]bool{},
+		Worker: w, entry: e, setting: *e.setting, ledger: newLedger(limits.For, until, e.subtests.leaves), lastNote: began,
+		first: began.Sub(e.began), shared: map[*sched.Object]bool{}, isOpen: isOpen,
+	}
+	s.search.Limits = limits
+	for _, text := range e.Near {
+		if token, err := trial.ParseToken(text); err == nil {
+			s.near = append(s.near, token)
+		}
 	}
 	s.search.Schedules, s.Horizon = 1, 1+first.Steps/(1+len(e.subtests.leaves))
 	s.TaskSteps, s.LeavesTasks = first.TaskSteps, e.cohort.Alive > 0
 	s.setting.MaxSteps = max(w.MaxSteps, 4*first.Steps)
-	if !w.AllowLeaks && !e.AllowLeaks {
+	if !limits.AllowLeaks && !e.AllowLeaks {
 		s.setting.Leaks = trial.FindLeaks
 	}
 	s.leaveOutUncontrolled(&e.subtests)
-	s.budget.spent[testsAccount] = began.Sub(e.began) / time.Duration(1+len(e.subtests.leaves))
-	_, hasTime := s.budget.settle()
-	if mayLeak := e.cohort.Alive > 0 && s.setting.Leaks == trial.FindLeaks; mayLeak || hasTime && w.Settings.Schedules != 1 {
+	s.ledger.spent[testsAccount] = began.Sub(e.began) / time.Duration(1+len(e.subtests.leaves))
+	_, hasTime := s.ledger.settle()
+	if mayLeak := e.cohort.Alive > 0 && s.setting.Leaks == trial.FindLeaks; mayLeak || hasTime && limits.Schedules != 1 || s.isOwed() {
 		s.run(first)
 	}
 	w.searched += time.Since(began)
+	s.Fruitful = isOpen && first.Tasks > 1 && s.Outside == "" && !s.Unrepeatable && !s.aim.Exhausted() && !time.Now().Before(until)
 	return s.result()
 }
 
@@ -82,14 +91,15 @@ func (s *searcher) leaveOutUncontrolled(subs *subtests) {
 	for _, name := range subs.intruded() {
 		s.leaveOut(name)
 		s.fewer = append(s.fewer, fmt.Sprintf("%s is UNCONTROLLED, and was not explored: %s", name, subs.intrusions[name]))
+		s.Unexplored = append(s.Unexplored, Unexplored{cmp.Or(name, s.entry.name()), subs.intrusions[name]})
 	}
-	if len(s.budget.accounts) == 0 {
+	if len(s.ledger.accounts) == 0 {
 		s.giveUpControl(subs.outside())
 	}
 }
 
 func (s *searcher) leaveOut(subtest string) {
-	maps.DeleteFunc(s.budget.accounts, func(leaf, _ string) bool { return isWithin(leaf, subtest) })
+	maps.DeleteFunc(s.ledger.accounts, func(leaf, _ string) bool { return isWithin(leaf, subtest) })
 	s.setting.Skip(subtest)
 }
 
@@ -97,7 +107,8 @@ func (s *searcher) leaveOut(subtest string) {
 // It reports whether the search can go on, without the subtest.
 func (s *searcher) doubt(subtest, why string) (goesOn bool) {
 	s.fewer = append(s.fewer, fmt.Sprintf("%s is not explored further, since a failure could not be trusted: %s", cmp.Or(subtest, "it"), why))
-	if s.leaveOut(subtest); len(s.budget.accounts) == 0 {
+	s.Unexplored = append(s.Unexplored, Unexplored{cmp.Or(subtest, s.entry.name()), "a failure could not be trusted: " + why})
+	if s.leaveOut(subtest); len(s.ledger.accounts) == 0 {
 		return false
 	}
 	fair := s.try(0)
@@ -107,7 +118,7 @@ func (s *searcher) doubt(subtest, why string) (goesOn bool) {
 // giveUpControl has the whole test repeated in real time.
 func (s *searcher) giveUpControl(why string) {
 	s.Outside, s.fewer, s.setting.Skipped, s.setting.Leaks = why, nil, nil, min(s.setting.Leaks, trial.EndWhenIdle)
-	clear(s.budget.accounts)
+	clear(s.ledger.accounts)
 }
 
 // maxKept bounds the tasks that repeats may leave, where they cannot be unwound.
@@ -120,7 +131,7 @@ const mostLeftRunning = 100
 const ballastSize = 16 << 20
 
 func (s *searcher) run(first trial.Result) {
-	w, e := s.Worker, s.entry
+	w, e, limits := s.Worker, s.entry, s.search.Limits
 	w.emit(event{Key: e.key, Repeating: true})
 	w.limit.Store(nil)
 	for a := range w.stage.Live {
@@ -129,7 +140,7 @@ func (s *searcher) run(first trial.Result) {
 		}
 	}
 	ended := w.stage.Time(w.stage.Now())
-	w.unclean, e.subtests.budget, s.mark, s.size = true, s.budget, w.stage.Mark(), w.outputSize()
+	w.unclean, e.subtests.ledger, s.mark, s.size = true, s.ledger, w.stage.Mark(), w.outputSize()
 	w.host.Tidy(false)
 	ballast := make([]byte, ballastSize)
 	defer func() {
@@ -146,10 +157,10 @@ func (s *searcher) run(first trial.Result) {
 		w.stage.Disturbed = true
 	}
 	// If the fair schedule would take much of the budget, it is repeated only after a failure.
-	if isLong := w.For > 0 && s.first > w.For/8 && w.Settings.Schedules != 1 && len(s.setting.Skipped) == 0; !isLong && !s.repeatsFairly(first) {
+	if isLong := limits.For > 0 && s.first > limits.For/8 && limits.Schedules != 1 && len(s.setting.Skipped) == 0; !isLong && !s.repeatsFairly(first) {
 		return
 	}
-	for s.search.Schedules < cmp.Or(w.Settings.Schedules, math.MaxInt) && s.hasTime() && s.kept < maxKept {
+	for s.search.Schedules < cmp.Or(limits.Schedules, math.MaxInt) && (s.isOwed() || s.hasTime()) && s.kept < maxKept && !(s.isOpen && s.aim.Exhausted()) {
 		r := s.try(s.search.Schedules + s.cutShort)
 		switch subtest, why := s.latest.distortion(r.Verdict); {
 		case r.Verdict == trial.Failed && why != "":
@@ -158,6 +169,7 @@ func (s *searcher) run(first trial.Result) {
 			}
 		case r.Verdict == trial.Uncontrolled:
 			s.fewer = append(s.fewer, "the next could not be finished, since "+r.Detail)
+			s.Unexplored = append(s.Unexplored, Unexplored{e.name(), "a schedule could not be finished, since " + r.Detail})
 			return
 		case r.Failed():
 			s.found(r)
@@ -200,14 +212,17 @@ func (s *searcher) repeatsFairly(first trial.Result) bool {
 	return true
 }
 
-const progressInterval = 2 * time.Second
+// isOwed reports whether there is to be another schedule, whatever the time.
+func (s *searcher) isOwed() bool {
+	return s.search.Schedules < s.leastSchedules(cmp.Or(s.search.Limits.Schedules, math.MaxInt))
+}
 
 // hasTime leaves out the subtests that have had their share, if the rest pass without them.
 func (s *searcher) hasTime() bool {
-	done, more := s.budget.settle()
-	if s.budget.since.Sub(s.lastNote) >= progressInterval && more {
-		s.lastNote = s.budget.since
-		s.note(s.entry.name(), fmt.Sprintf("%s so far, in %v", count(s.search.Schedules, "schedule"), time.Since(s.entry.began).Round(time.Second)), false)
+	done, more := s.ledger.settle()
+	if s.ledger.since.Sub(s.lastNote) >= progressInterval && more {
+		s.lastNote = s.ledger.since
+		s.noteProgress(s.entry.key, s.search.Schedules, s.entry.began)
 	}
 	if !more || len(done) == 0 {
 		return more
@@ -232,6 +247,9 @@ func (s *searcher) result() search {
 	const mostSubtestRemarks = 5
 	if s.Remarks = s.fewer; len(s.fewer) > mostSubtestRemarks {
 		s.Remarks = append(s.fewer[:mostSubtestRemarks], fmt.Sprint("and likewise ", len(s.fewer)-mostSubtestRemarks, " more"))
+	}
+	if s.nearTries > 0 {
+		s.Remarks = append(s.Remarks, count(s.nearTries, "schedule")+" near what no longer applies passed")
 	}
 	if s.cutShort > 0 {
 		s.Remarks = append(s.Remarks, count(s.cutShort, "more run")+" took too long, and had no verdict")

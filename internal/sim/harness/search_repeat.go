@@ -10,11 +10,17 @@ import (
 
 // One repeat, and what follows from its failure.
 
+// nearEach is how many schedules are tried near each saved one that no longer applies. They alternate with the others.
+const nearEach = 250
+
 // try runs the nth schedule. If that fails for a reason that may be the worker's doing, it removes the reason.
 func (s *searcher) try(n int) trial.Result {
 	for {
-		token := s.nth(s.Settings, s.entry.key, n, s.setting)
-		if n > 0 && s.Outside == "" {
+		token := s.nth(s.entry.key, n, s.setting)
+		if s.wasNear = n%2 == 1 && len(s.near) > 0 && s.nearTries < nearEach*len(s.near) && s.Outside == ""; s.wasNear {
+			token = token.Near(s.near[s.nearTries%len(s.near)], s.nearTries/len(s.near))
+			s.nearTries++
+		} else if n > 0 && s.Outside == "" {
 			token = s.aim.Steer(token, n)
 		}
 		r := s.repeat(token)
@@ -33,20 +39,21 @@ func (s *searcher) try(n int) trial.Result {
 }
 
 // nth returns the token of a schedule.
-func (found *search) nth(s *Settings, k key, n int, setting trial.Setting) *trial.Token {
+func (found *search) nth(k key, n int, setting trial.Setting) *trial.Token {
 	token := trial.NthToken(k.subject(), n, found.Horizon, setting)
 	if n == 0 || found.Outside != "" {
 		return token
 	}
-	return token.WithPause(s.Pauses, found.TaskSteps)
+	return token.WithPause(found.Limits.Pauses, found.TaskSteps)
 }
 
 // within returns how long the next repeat may take. One that waits for the outside cannot be judged so soon.
 func (s *searcher) within() time.Duration {
-	if s.Outside != "" || s.For == 0 {
+	limit := s.search.Limits.For
+	if s.Outside != "" || limit == 0 {
 		return 10*time.Second + 10*s.first
 	}
-	return time.Second + 2*s.first + s.For*time.Duration(1+len(s.budget.accounts)) - min(s.For, s.budget.spent[testsAccount])
+	return time.Second + 2*s.first + limit*time.Duration(1+len(s.ledger.accounts)) - min(limit, s.ledger.spent[testsAccount])
 }
 
 // truncateEvery is how many repeats' output may pile up.
@@ -78,6 +85,9 @@ const longestShrinking, mostShrunk = 2 * time.Second, 20_000
 
 func (s *searcher) found(r trial.Result) {
 	s.Found, s.Strategy = []outcome{s.describe(s.latest, r)}, r.Token.Strategy()
+	if s.wasNear {
+		s.Strategy = "near a saved schedule"
+	}
 	if s.Outside != "" || s.search.Schedules == 0 || r.Verdict == trial.Leaked && r.Steps > mostShrunk {
 		return
 	}

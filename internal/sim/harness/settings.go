@@ -3,24 +3,27 @@ package harness
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"time"
 )
 
 // Settings is what gmp test was asked for.
 type Settings struct {
-	Schedules   int           // for each test, or 0 for no limit
-	For         time.Duration // likewise
+	Limits
 	Seed        uint64
 	MaxSteps    int
-	AllowLeaks  bool
 	RealNetwork bool
-	Pauses      time.Duration // the longest
 	Replay      string
 	Trace       string
 	RealTime    bool           // so nothing is explored
 	Timeout     *time.Duration // from -timeout, if it was given
 
+	Strict         bool   // a test that is not explored fails
+	Baseline       string // a file
+	UpdateBaseline bool   // so every finding is known
+	SaveUnder      string // the user's own code, if schedules are to be saved
+	Budget         *Budget
+
+	TestFlags       []string // for a replay in a binary from gmp test -c
 	Notes           string   // a file to which a Note is appended, on a line of its own
 	Flags, Patterns []string // to repeat in a replay command
 	Rest            []string // likewise, after the package
@@ -57,33 +60,3 @@ func Parse(text string) (s *Settings, err error) {
 
 // IsWorker reports whether this process is to run a job. s may be nil.
 func (s *Settings) IsWorker() bool { return s != nil && s.Job != nil }
-
-// A Note goes from a supervisor or a worker to gmp test, past the go command, which may hold
-// back a test's output or drop it.
-type Note struct {
-	Package, Test, Text string
-	Final               bool // and not progress
-}
-
-func (s *Settings) note(test, text string, final bool) error {
-	if s.Notes == "" { // the binary is from gmp test -c
-		return nil
-	}
-	file, err := os.OpenFile(s.Notes, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	return json.NewEncoder(file).Encode(Note{packagePath(), test, text, final})
-}
-
-// NoteSkip has gmp test say, even without -v, that a test has been skipped. s may be nil.
-func (s *Settings) NoteSkip(test, why string) error {
-	if s == nil {
-		return nil
-	}
-	return s.note(test, "SKIPPED: "+why, true)
-}
-
-// Caution has gmp test say what is not checked in the whole package.
-func (s *Settings) Caution(what string) error { return s.note("*", what, false) }

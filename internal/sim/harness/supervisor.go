@@ -12,45 +12,82 @@ import (
 // A supervisor decides the verdicts of one package's tests.
 type supervisor struct {
 	*Settings
-	began         time.Time
-	ownGoroutines bool
-	kernel        string // see job
-	flags         Flags
-	verdicts      map[key]*verdict
-	first         key    // of the tests
-	native        string // the untranslated test binary, once it has been built
-	printed       map[part]bool
-	concluded     map[key]bool // a test's verdict has been printed
+	terms
+	baseline  Baseline
+	tally     Tally
+	flags     Flags
+	verdicts  map[key]*verdict
+	first     key    // of the tests
+	native    string // the untranslated test binary, once it has been built
+	printed   map[part]bool
+	concluded map[key]bool // a test's verdict has been printed
 }
 
 // A verdict is what is known of a test. It is settled once it has a summary.
 type verdict struct {
 	treatment
-	summary string
-	body    string // what follows that
-	shown   *run   // whose output for the test is printed; nil for the last worker's
-	tries   int    // searches that it has not passed the first run of
-	stale   bool   // the latest plain run does not know that it has failed
+	summary  string
+	body     string // what follows that
+	shown    *run   // whose output for the test is printed; nil for the last worker's
+	tries    int    // searches that it has not passed the first run of
+	stale    bool   // the latest plain run does not know that it has failed
+	result   Result
+	fruitful bool // see Note
+
+	saved   []savedSchedule // that have yet to be tried
+	from    string          // the file of the one that is being
+	remarks []string        // on those that have been
 }
 
 // Supervise runs the tests, prints what go test would, and returns the exit code.
 func (s *Settings) Supervise() int {
-	sup := &supervisor{Settings: s, began: time.Now(), verdicts: map[key]*verdict{}, printed: map[part]bool{}, concluded: map[key]bool{}}
+	sup := &supervisor{Settings: s, terms: terms{Began: time.Now()}, verdicts: map[key]*verdict{}, printed: map[part]bool{}, concluded: map[key]bool{}}
 	defer func() { os.Remove(sup.native) }()
 	var last *run
 	if s.Replay != "" {
 		last = sup.replay()
 	} else {
+		sup.prepare()
 		last = sup.decide()
+		sup.settleSkipped(last)
 	}
 	sup.refereeRest(last)
 	sup.print(last)
+	if summary := sup.tally.Summary(); s.Notes == "" && s.Replay == "" && summary.Tests > 0 {
+		fmt.Fprint(os.Stderr, summary)
+	}
 	for _, v := range sup.verdicts {
 		if v.Failed && last.exit == 0 { // TestMain has dropped what m.Run returned
 			return 1
 		}
 	}
 	return last.exit
+}
+
+// prepare reads what the user's files, and earlier rounds, have to say.
+func (s *supervisor) prepare() {
+	var err error
+	if s.Baseline != "" && !s.UpdateBaseline {
+		s.baseline, err = ReadBaseline(s.Baseline)
+		s.check(err)
+	}
+	if s.Budget != nil {
+		s.Until, err = s.Budget.share()
+		s.check(err)
+	}
+	if s.round() == 0 {
+		s.readSaved()
+	} else {
+		s.Only, err = s.readFruitful()
+		s.check(err)
+	}
+}
+
+func (s *supervisor) round() int {
+	if s.Budget == nil {
+		return 0
+	}
+	return s.Budget.Round
 }
 
 func (s *supervisor) check(err error) {
@@ -83,7 +120,7 @@ func (s *supervisor) learn(r *run) {
 
 // decide settles every test, and returns the run that has the last word on the package.
 func (s *supervisor) decide() *run {
-	searched := s.work(job{Search: true}, s.stream)
+	searched := s.work(job{Search: true, Tests: s.treatments()}, s.stream)
 	s.learn(searched)
 	last := s.judgeFirstRuns(searched)
 	for s.judgeSearches(searched, last) {
@@ -125,8 +162,8 @@ func (s *supervisor) judge(r *run) (stands bool) {
 		case !o.Clean:
 			return false
 		case v.Failed:
-		case o.Kernel != nil && o.Kernel.Everywhere && s.kernel == "":
-			s.kernel = o.Kernel.Why
+		case o.Kernel != nil && o.Kernel.Everywhere && s.Kernel == "":
+			s.Kernel = o.Kernel.Why
 			return false
 		case o.Kernel != nil && !o.Kernel.Everywhere:
 			if v.Kernel = append(v.Kernel, *o.Kernel); len(v.Kernel) >= mostKernelNeeds {
@@ -142,7 +179,7 @@ func (s *supervisor) judge(r *run) (stands bool) {
 		default:
 			s.settleFirstRun(k, r)
 		}
-		if v.Omitted = o.Fatal; v.Omitted {
+		if v.Omitted = o.Fatal; v.Omitted || v.Known {
 			return false
 		}
 	}
@@ -159,11 +196,17 @@ func (s *supervisor) judgeSearches(searched, last *run) (again bool) {
 		v, t := s.verdict(k), searched.tests[k]
 		switch {
 		case v.summary != "":
+		case !s.searches(k):
+			s.leaveAsItWas(k)
 		case last.tests[k].outcome.Verdict == trial.Skipped:
-			s.settle(k, last, "skipped", "")
+			s.skip(k, last)
+		case len(v.saved) > 0:
+			s.trySaved(k, last)
+			again = again || v.summary == ""
 		case t == nil || t.search == nil:
 			if v.tries++; v.tries > len(last.order) { // each search is clean up to one more test
-				s.settle(k, last, "passed 1 schedule; it does not pass every time that it is run, so it was not explored", "")
+				const why = "it does not pass every time that it is run"
+				s.settle(k, last, unexplored(k, trial.Passed, why), "passed 1 schedule; "+why+", so it was not explored", "")
 			} else {
 				again = true
 			}
@@ -184,14 +227,14 @@ func (s *supervisor) hasUnsettledBefore(k key, r *run) bool {
 }
 
 func (s *supervisor) replay() *run {
-	r := s.work(job{Pin: s.Replay, Narrate: true}, nil)
+	r := s.work(job{Pin: s.Replay, Narrate: true, Compare: true}, nil)
 	s.learn(r)
 	token, err := trial.ParseToken(s.Replay)
 	s.check(err)
 	for _, k := range r.order {
 		if o := r.tests[k].outcome; token.IsFor(k.subject()) {
-			s.verdict(k).Failed = o.failed()
-			s.settle(k, r, fmt.Sprintf("%v, in a replay", o.told()), s.explain(k, o, o.Story != "" || o.crashed))
+			result := Result{Verdict: o.told().String(), Schedules: 1}
+			s.settle(k, r, result, fmt.Sprintf("%v, in a replay", o.told()), s.explain(k, o, o.Story != "" || o.crashed))
 			if o.crashed {
 				s.verdict(k).shown, s.verdict(k).Omitted = nil, true
 				return s.work(job{Run: s.runPattern(k), Tests: s.treatments()}, nil)

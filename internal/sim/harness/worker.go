@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,6 +27,10 @@ type Worker struct {
 	flags   Flags
 	base    trial.Setting
 	pin     *trial.Token
+
+	directed map[uintptr]Limits // by the test's function
+	replayed *entry             // the pinned test
+	stopped  bool               // in a debugger
 
 	tests   map[Test]*entry // that have been announced, and not concluded
 	seen    map[string]int  // by name
@@ -60,6 +63,8 @@ type entry struct {
 	key
 	treatment
 	attempt  // the first run
+	limits   Limits
+	outcome  *outcome
 	token    *trial.Token
 	began    time.Time // in real time
 	paused   bool
@@ -105,7 +110,7 @@ type Host struct {
 //
 //gmp:keepcontext
 func (s *Settings) Work(host Host) error {
-	w := &Worker{Settings: s, host: host, tests: map[Test]*entry{}, seen: map[string]int{}, started: time.Now()}
+	w := &Worker{Settings: s, host: host, tests: map[Test]*entry{}, seen: map[string]int{}, directed: map[uintptr]Limits{}, started: time.Now()}
 	w.base = trial.Setting{ProcessStart: trial.StartAt(s.Job.Began), Seed: s.Seed, Timeout: defaultTimeout}
 	_, errEngine := engine.Choose()
 	var errPin, errOutput, errEvents error
@@ -114,8 +119,8 @@ func (s *Settings) Work(host Host) error {
 			w.base.ProcessStart, w.base.Seed = w.pin.Setting.ProcessStart, w.pin.Setting.Seed
 		}
 	}
-	w.output, errOutput = os.OpenFile(filepath.Join(s.Job.Dir, outputFile), os.O_WRONLY, 0)
-	w.events.file, errEvents = os.OpenFile(filepath.Join(s.Job.Dir, eventsFile), os.O_WRONLY|os.O_APPEND, 0)
+	w.output, errOutput = os.OpenFile(s.Job.file(outputFile), os.O_WRONLY, 0)
+	w.events.file, errEvents = os.OpenFile(s.Job.file(eventsFile), os.O_WRONLY|os.O_APPEND, 0)
 	if err := errors.Join(errEngine, errPin, errOutput, errEvents); err != nil {
 		return err
 	}
@@ -130,7 +135,9 @@ func (s *Settings) Work(host Host) error {
 			first <- sched.Current()
 			select {}
 		})
-		go w.watch()
+		if w.BeforeFailure = w.stopInDebugger; !s.Job.Debugged {
+			go w.watch()
+		}
 		w.direct()
 	}()
 	(<-first).HandOver()

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"reflect"
 	"strconv"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 // A Test is one run of a top-level test, as package testing has it.
 type Test interface {
 	Name() string
+	Function() reflect.Value
 	// Again returns another run of the same function, whose output is dropped. Run is the body of its task.
 	Again() Test
 	Run()
@@ -81,15 +83,17 @@ func (w *Worker) Announce(t Test) (topLevel bool) {
 	if w.seen[t.Name()]++; w.seen[t.Name()] > 1 {
 		k = key(fmt.Sprint(k, " ", w.seen[t.Name()]))
 	}
-	w.tests[t] = &entry{key: k, treatment: w.Job.Tests[k], attempt: attempt{test: t, kernel: w.Job.Tests[k].Kernel}}
+	w.tests[t] = &entry{key: k, limits: w.limitsOf(t), treatment: w.Job.Tests[k], attempt: attempt{test: t, kernel: w.Job.Tests[k].Kernel}}
 	w.beginSegment(k)
+	w.emit(event{Key: k, Limits: &w.tests[t].limits})
 	return true
 }
 
 // A Start is how a test is to begin.
 type Start struct {
-	Omit     bool      // its function is not to be called
-	Skip     string    // why it is to be skipped, if it is
+	Omit     bool // its function is not to be called
+	Skip     bool
+	Log      string
 	Deadline time.Time // for T.Deadline
 }
 
@@ -98,7 +102,10 @@ func (w *Worker) Begin(t Test) (s Start) {
 	if e := w.tests[t]; e != nil {
 		if w.pin != nil && !w.isPinned(e.key) && (w.over || !w.pin.Setting.AfterEarlier) {
 			e.omitted = true
-			return Start{Skip: "gmp: the replay token is not for this test"}
+			return Start{Skip: true, Log: "gmp: the replay token is not for this test\n"}
+		}
+		if e.omitted = e.limits.Skip != "" && !w.isPinned(e.key); e.omitted {
+			return Start{Skip: true}
 		}
 		if e.omitted = e.Omitted; !e.omitted {
 			w.awaitTurn(e)
@@ -107,7 +114,7 @@ func (w *Worker) Begin(t Test) (s Start) {
 			w.stage.FollowAll()
 		}
 		if e.omitted {
-			return Start{Omit: true}
+			return Start{Omit: true, Skip: e.Known}
 		}
 	}
 	w.stage.EnterTest("")
@@ -165,7 +172,7 @@ func (w *Worker) End(t Test, skipped, marked bool) (text string, failed bool) {
 	}
 	delete(w.tests, t)
 	w.left--
-	return placeholder, e.failed || e.Failed
+	return w.logged(e), e.failed || e.Failed
 }
 
 // Fail says that t, or one of its subtests, has been failed.
@@ -174,6 +181,7 @@ func (w *Worker) Fail(t Test) {
 		if w.Run().Verdict() < trial.Failed {
 			a.failedIn = w.stage.Current().Test
 		}
+		w.stopInDebugger()
 		w.Run().Fail(trial.Site(trial.Callers()))
 	}
 }
@@ -181,6 +189,7 @@ func (w *Worker) Fail(t Test) {
 // Panicked is called on the stack of t's function, or of a subtest's.
 func (w *Worker) Panicked(t Test, v sched.Recovered) {
 	if w.running(t) != nil {
+		w.stopInDebugger()
 		w.Run().Crash(trial.DescribePanic(w.stage.Current(), v))
 	}
 }
@@ -230,6 +239,7 @@ func (w *Worker) Exit(code int) {
 
 // Crash is for a task that has done what would end the process. It does not return.
 func (w *Worker) Crash(why string) {
+	w.stopInDebugger()
 	w.Run().Crash(why)
 	w.Run().Stop()
 	w.stage.Await(sched.OpBlock, nil, timers.Never)

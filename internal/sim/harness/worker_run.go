@@ -26,12 +26,17 @@ func (w *Worker) serve(e *entry) {
 	w.setLimit()
 	w.emit(event{Key: e.key, Began: e.token.String()})
 	task, pinned := e.task, w.isPinned(e.key)
-	e.began = time.Now()
+	if e.began = time.Now(); pinned {
+		w.replayed = e
+	}
 	e.task, e.clean, w.current = nil, e.clean && !w.unclean, &e.attempt
 	r := w.Execute(trial.Trial{
-		Token: e.token, Cohort: e.cohort, Narrate: pinned && w.Job.Narrate, Replay: pinned && w.Replay != "",
-		CountSteps: w.Pauses > 0, Start: func() { w.stage.Adopt(task) },
+		Token: e.token, Cohort: e.cohort, Narrate: pinned && w.Job.Narrate, Replay: pinned && w.Job.Compare,
+		CountSteps: e.limits.Pauses > 0, Start: func() { w.stage.Adopt(task) },
 	})
+	if r.Failed() {
+		w.stopInDebugger()
+	}
 	w.current = nil
 	if e.paused = e.subtests.testPaused && !e.paused; e.paused {
 		e.beforePause = r
@@ -68,7 +73,7 @@ func (w *Worker) prepare(e *entry) bool {
 	if d, _ := w.timeout(); d > setting.Timeout {
 		setting.Timeout = d
 	}
-	if w.AllowLeaks {
+	if e.limits.AllowLeaks {
 		setting.Leaks = trial.EndAtOnce
 	}
 	e.token = trial.NthToken(e.subject(), 0, 0, setting)
@@ -110,7 +115,7 @@ func (w *Worker) again(e *entry, t trial.Trial) (*attempt, trial.Result) {
 	w.stage.FollowAll()
 	e.repeated = true
 	a := &attempt{test: e.test.Again(), cohort: new(stage.Cohort), setting: t.Setting, kernel: e.kernel}
-	a.subtests.budget = e.subtests.budget
+	a.subtests.ledger = e.subtests.ledger
 	t.Cohort, t.Start, w.current = a.cohort, func() { w.stage.Add(a.test.Run) }, a
 	r := w.Execute(t)
 	if a.subtests.testPaused {
@@ -139,7 +144,7 @@ func (w *Worker) conclude(e *entry, r trial.Result) {
 	o := w.describe(&e.attempt, r)
 	o.Clean, o.Fatal = e.clean, !r.Returned
 	w.emit(event{Key: e.key, Outcome: &o})
-	e.failed = o.failed()
+	e.outcome, e.failed = &o, o.failed()
 	w.anyFailed = w.anyFailed || e.failed
 	w.over = w.over || w.isPinned(e.key) || r.Verdict == trial.TimedOut
 	if o.Fatal {
@@ -153,7 +158,7 @@ func (w *Worker) conclude(e *entry, r trial.Result) {
 			w.emit(event{Key: e.key, Reached: true})
 		}
 	}
-	if w.Job.Search && !e.Searched && r.Verdict == trial.Passed {
+	if w.Job.Search && !e.Searched && w.Job.searches(e.key) && r.Verdict == trial.Passed {
 		found := w.search(e, r)
 		if w.emit(event{Key: e.key, Search: &found}); len(found.Found) > 0 {
 			w.stage.Quieten(e.cohort) // which would slow every later repeat. The process is unclean already
@@ -181,5 +186,5 @@ func (w *Worker) abandon(e *entry) {
 	w.stage.Freeze(cohort)
 	w.release(e.cohort)
 	delete(w.tests, e.test)
-	w.stage.Add(func() { e.test.Abandon(placeholder) })
+	w.stage.Add(func() { e.test.Abandon(w.logged(e)) })
 }

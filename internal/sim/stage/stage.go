@@ -26,6 +26,8 @@ type Stage struct {
 	// OnIntrusion, if set, makes the stage a lasting one. It is told when an actor of the present
 	// schedule deals with the outside, which may then start and wake actors: see Admit.
 	OnIntrusion func(a *Actor, what string)
+	// BeforeStep, if set, is called by an actor as it goes on from a scheduling point.
+	BeforeStep func()
 	// Locate says whether to fill in Actor.Located, which is slow.
 	Locate bool
 	// Ordered has the race detector see each step as following the one before.

@@ -122,7 +122,9 @@ func (s *Stage) point(t *sched.Task, op sched.Op, on *sched.Object, target *sche
 		a.yielded = a.Steps
 	}
 	t.Park(op)()
-	t.Resume()
+	if t.Resume(); s.BeforeStep != nil {
+		s.BeforeStep()
+	}
 }
 
 // describe records what t, the caller, is about to do.

@@ -15,6 +15,7 @@ import (
 type Aim struct {
 	seen      map[uint64]bool
 	leads     []lead
+	schedules int
 	barren    int                  // schedules in a row that have had nothing new
 	last      map[uintptr]stepName // by the address of an object, which it must not keep alive
 	newAtStep int                  // the last of the present schedule to have been
@@ -49,9 +50,17 @@ func (a *Aim) watches() bool {
 	if a.seen == nil {
 		a.seen, a.last = map[uint64]bool{}, map[uintptr]stepName{}
 	}
-	a.barren++
+	a.schedules, a.barren = a.schedules+1, a.barren+1
 	a.newAtStep = 0
 	return a.barren < barrenLimit || a.barren%sampleEvery == 0
+}
+
+// Exhausted reports whether more schedules are unlikely to have a new ordering: the latter half have had none.
+func (a *Aim) Exhausted() bool {
+	if len(a.seen) == 0 {
+		return a.barren >= barrenLimit/10
+	}
+	return a.barren >= max(barrenLimit, a.schedules/2)
 }
 
 // note comes before step n of the schedule, which is the nth of its actor's own.

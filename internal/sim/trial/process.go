@@ -19,6 +19,8 @@ type Process struct {
 	director
 	// Chores is called now and then between steps, and may add actors.
 	Chores func()
+	// BeforeFailure is called by the task that takes the last step of a Replay, if that was at a scheduling point, and by one that panics.
+	BeforeFailure func()
 	// PollingSteps is how many a test may take before it is held to its timeout in virtual time.
 	PollingSteps int
 
@@ -84,6 +86,7 @@ func NewProcess(s Setting, ownGoroutines bool, onIntrusion func(a *stage.Actor, 
 	p.stage.OnPanic = func(v sched.Recovered) {
 		// In a run that is only one of many, the clock goes further than it ever would for earlier tests' tasks.
 		if p.stage.Current().ID != 0 || p.setting.MaxSteps == 0 {
+			p.BeforeFailure()
 			panicked(v)
 		}
 	}
@@ -265,7 +268,11 @@ func (p *Process) play(done func() bool) {
 		}
 		switch {
 		case p.schedule.Runnable() > 0:
+			if p.fingerprint.steps+1 == p.checkAt {
+				s.BeforeStep = p.BeforeFailure
+			}
 			a := p.step()
+			s.BeforeStep = nil
 			if p.progress.note(a); s.HasArrivals() {
 				p.schedule.Renew()
 			}

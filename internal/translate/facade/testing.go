@@ -3,6 +3,7 @@ package facade
 import (
 	"cmp"
 	"os"
+	"reflect"
 	_ "unsafe" // for linkname
 
 	"github.com/gmp/gmp/internal/sched/race"
@@ -17,6 +18,7 @@ var testSettings = func() *harness.Settings {
 	if exitOn(err); builtSettings != "" { // a test that starts its own binary expects one plain run
 		os.Setenv(harness.Variable, "null")
 	}
+	s.Adopt()
 	return s
 }()
 
@@ -32,6 +34,9 @@ type (
 
 // These are the moments of a subtest.
 const Began, Paused, Resumed, Ended = harness.Began, harness.Paused, harness.Resumed, harness.Ended
+
+// Direct gives a test the directives in its comment.
+func Direct[F any](test F, comments ...string) { Worker.Direct(reflect.ValueOf(test), comments) }
 
 //go:linkname exitHook gmp.exit
 var exitHook func(int)
