@@ -20,7 +20,7 @@ type searcher struct {
 	search
 	entry     *entry
 	setting   trial.Setting
-	ledger    *ledger
+	timesheet *timesheet
 	first     time.Duration // how long the first run took
 	shared    map[*sched.Object]bool
 	aim       trial.Aim
@@ -57,7 +57,7 @@ func (w *Worker) search(e *entry, first trial.Result) search {
 		limits.For = max(until.Sub(began)+began.Sub(e.began), 1)
 	}
 	s := &searcher{
-		Worker: w, entry: e, setting: *e.setting, ledger: newLedger(limits.For, until, e.subtests.leaves), lastNote: began,
+		Worker: w, entry: e, setting: *e.setting, timesheet: newTimesheet(limits.For, until, e.subtests.leaves), lastNote: began,
 		first: began.Sub(e.began), shared: map[*sched.Object]bool{}, isOpen: isOpen,
 	}
 	s.search.Limits = limits
@@ -73,8 +73,8 @@ func (w *Worker) search(e *entry, first trial.Result) search {
 		s.setting.Leaks = trial.FindLeaks
 	}
 	s.leaveOutUncontrolled(&e.subtests)
-	s.ledger.spent[testsAccount] = began.Sub(e.began) / time.Duration(1+len(e.subtests.leaves))
-	_, hasTime := s.ledger.settle()
+	s.timesheet.spent[testsAccount] = began.Sub(e.began) / time.Duration(1+len(e.subtests.leaves))
+	_, hasTime := s.timesheet.settle()
 	if mayLeak := e.cohort.Alive > 0 && s.setting.Leaks == trial.FindLeaks; mayLeak || hasTime && limits.Schedules != 1 || s.isOwed() {
 		s.run(first)
 	}
@@ -93,13 +93,13 @@ func (s *searcher) leaveOutUncontrolled(subs *subtests) {
 		s.fewer = append(s.fewer, fmt.Sprintf("%s is UNCONTROLLED, and was not explored: %s", name, subs.intrusions[name]))
 		s.Unexplored = append(s.Unexplored, Unexplored{cmp.Or(name, s.entry.name()), subs.intrusions[name]})
 	}
-	if len(s.ledger.accounts) == 0 {
+	if len(s.timesheet.accounts) == 0 {
 		s.giveUpControl(subs.outside())
 	}
 }
 
 func (s *searcher) leaveOut(subtest string) {
-	maps.DeleteFunc(s.ledger.accounts, func(leaf, _ string) bool { return isWithin(leaf, subtest) })
+	maps.DeleteFunc(s.timesheet.accounts, func(leaf, _ string) bool { return isWithin(leaf, subtest) })
 	s.setting.Skip(subtest)
 }
 
@@ -108,7 +108,7 @@ func (s *searcher) leaveOut(subtest string) {
 func (s *searcher) doubt(subtest, why string) (goesOn bool) {
 	s.fewer = append(s.fewer, fmt.Sprintf("%s is not explored further, since a failure could not be trusted: %s", cmp.Or(subtest, "it"), why))
 	s.Unexplored = append(s.Unexplored, Unexplored{cmp.Or(subtest, s.entry.name()), "a failure could not be trusted: " + why})
-	if s.leaveOut(subtest); len(s.ledger.accounts) == 0 {
+	if s.leaveOut(subtest); len(s.timesheet.accounts) == 0 {
 		return false
 	}
 	fair := s.try(0)
@@ -118,7 +118,7 @@ func (s *searcher) doubt(subtest, why string) (goesOn bool) {
 // giveUpControl has the whole test repeated in real time.
 func (s *searcher) giveUpControl(why string) {
 	s.Outside, s.fewer, s.setting.Skipped, s.setting.Leaks = why, nil, nil, min(s.setting.Leaks, trial.EndWhenIdle)
-	clear(s.ledger.accounts)
+	clear(s.timesheet.accounts)
 }
 
 // maxKept bounds the tasks that repeats may leave, where they cannot be unwound.
@@ -140,7 +140,7 @@ func (s *searcher) run(first trial.Result) {
 		}
 	}
 	ended := w.stage.Time(w.stage.Now())
-	w.unclean, e.subtests.ledger, s.mark, s.size = true, s.ledger, w.stage.Mark(), w.outputSize()
+	w.unclean, e.subtests.timesheet, s.mark, s.size = true, s.timesheet, w.stage.Mark(), w.outputSize()
 	w.host.Tidy(false)
 	ballast := make([]byte, ballastSize)
 	defer func() {
@@ -219,9 +219,9 @@ func (s *searcher) isOwed() bool {
 
 // hasTime leaves out the subtests that have had their share, if the rest pass without them.
 func (s *searcher) hasTime() bool {
-	done, more := s.ledger.settle()
-	if s.ledger.since.Sub(s.lastNote) >= progressInterval && more {
-		s.lastNote = s.ledger.since
+	done, more := s.timesheet.settle()
+	if s.timesheet.since.Sub(s.lastNote) >= progressInterval && more {
+		s.lastNote = s.timesheet.since
 		s.noteProgress(s.entry.key, s.search.Schedules, s.entry.began)
 	}
 	if !more || len(done) == 0 {

@@ -53,7 +53,7 @@ func (s *searcher) within() time.Duration {
 	if s.Outside != "" || limit == 0 {
 		return 10*time.Second + 10*s.first
 	}
-	return time.Second + 2*s.first + limit*time.Duration(1+len(s.ledger.accounts)) - min(limit, s.ledger.spent[testsAccount])
+	return time.Second + 2*s.first + limit*time.Duration(1+len(s.timesheet.accounts)) - min(limit, s.timesheet.spent[testsAccount])
 }
 
 // truncateEvery is how many repeats' output may pile up.

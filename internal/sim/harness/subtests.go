@@ -14,7 +14,7 @@ type subtests struct {
 	intrusions  map[string]string // the first in each
 	distortions map[string]string // likewise; see Worker.Distort
 	leaves      map[string]bool   // those that have ended with none of their own, and whether they started a task
-	ledger      *ledger           // nil unless it is a repeat
+	timesheet   *timesheet        // nil unless it is a repeat
 }
 
 type subtest struct {
@@ -25,8 +25,8 @@ type subtest struct {
 }
 
 func (s *subtests) note(name, parent string, m Moment, started int) {
-	if s.ledger != nil {
-		s.ledger.note(name, m == Began || m == Resumed)
+	if s.timesheet != nil {
+		s.timesheet.note(name, m == Began || m == Resumed)
 	}
 	if m == Began {
 		if s.open == nil {

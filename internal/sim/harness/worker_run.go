@@ -115,7 +115,7 @@ func (w *Worker) again(e *entry, t trial.Trial) (*attempt, trial.Result) {
 	w.stage.FollowAll()
 	e.repeated = true
 	a := &attempt{test: e.test.Again(), cohort: new(stage.Cohort), setting: t.Setting, kernel: e.kernel}
-	a.subtests.ledger = e.subtests.ledger
+	a.subtests.timesheet = e.subtests.timesheet
 	t.Cohort, t.Start, w.current = a.cohort, func() { w.stage.Add(a.test.Run) }, a
 	r := w.Execute(t)
 	if a.subtests.testPaused {

@@ -138,7 +138,7 @@ type testResult struct{ pkg, name, action, output string }
 
 // gmpTest runs gmp test -json.
 func (s *suite) gmpTest(dir string, args ...string) (results []testResult) {
-	out, _ := s.run(dir, append([]string{s.gmp, "test", "-json"}, args...)...)
+	out, _ := s.run(dir, append([]string{s.gmp, "test", "-json", "--save=false"}, args...)...)
 	outputs := map[[2]string]string{}
 	for line := range bytes.Lines([]byte(out)) {
 		var e struct{ Action, Package, Test, Output string }

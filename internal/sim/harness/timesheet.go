@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// A ledger divides the real time of a test's repeats among accounts, each of which may spend as much.
+// A timesheet divides the real time of a test's repeats among accounts, each of which may spend as much.
 // A subtest that starts tasks has its own, the other subtests share one, and the rest is the test's.
-type ledger struct {
+type timesheet struct {
 	each     time.Duration // or 0 for no limit
 	until    time.Time     // of them all, unless it is zero
 	accounts map[string]string
@@ -18,8 +18,8 @@ type ledger struct {
 
 const testsAccount, sharedAccount = "", "/"
 
-func newLedger(each time.Duration, until time.Time, leaves map[string]bool) *ledger {
-	b := &ledger{each: each, until: until, accounts: map[string]string{}, spent: map[string]time.Duration{}, since: time.Now()}
+func newTimesheet(each time.Duration, until time.Time, leaves map[string]bool) *timesheet {
+	b := &timesheet{each: each, until: until, accounts: map[string]string{}, spent: map[string]time.Duration{}, since: time.Now()}
 	for name, concurrent := range leaves {
 		if b.accounts[name] = sharedAccount; concurrent {
 			b.accounts[name] = name
@@ -29,7 +29,7 @@ func newLedger(each time.Duration, until time.Time, leaves map[string]bool) *led
 }
 
 // note says that a subtest has started or stopped running.
-func (b *ledger) note(name string, running bool) {
+func (b *timesheet) note(name string, running bool) {
 	if _, isLeaf := b.accounts[name]; isLeaf {
 		b.charge()
 		if b.running = slices.DeleteFunc(b.running, func(other string) bool { return other == name }); running {
@@ -38,7 +38,7 @@ func (b *ledger) note(name string, running bool) {
 	}
 }
 
-func (b *ledger) charge() {
+func (b *timesheet) charge() {
 	now := time.Now()
 	if len(b.running) == 0 {
 		b.spent[testsAccount] += now.Sub(b.since)
@@ -50,7 +50,7 @@ func (b *ledger) charge() {
 }
 
 // settle follows a repeat. It returns the subtests that have now spent theirs, and whether anything has time left.
-func (b *ledger) settle() (done []string, more bool) {
+func (b *timesheet) settle() (done []string, more bool) {
 	b.charge()
 	b.running = b.running[:0]
 	isSpent := func(account string) bool { return b.each > 0 && b.spent[account] >= b.each }
