@@ -147,8 +147,8 @@ func (t *Task) Callers(pcs *[8]uintptr) { t.stack.Callers(pcs) }
 // Reset drops the timers, and ends the runtimes, of a Stepper that has no tasks left.
 func (s *Stepper) Reset() {
 	s.endRuntimes()
-	s.m.p.timers.Expire(timers.Never, math.MaxInt32, func(expirer) {})
-	s.m.rt.timers.Expire(timers.Never, math.MaxInt32, func(expirer) {})
+	s.m.p.timers.Expire(timers.Never, math.MaxInt32, func(expirer, int64) {})
+	s.m.rt.timers.Expire(timers.Never, math.MaxInt32, func(expirer, int64) {})
 	s.RetireStacks()
 }
 

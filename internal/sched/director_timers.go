@@ -39,7 +39,7 @@ func (s *Stepper) FireTimers(set *TimerSet, now int64) {
 	s.m.rt.timers.Expire(now, math.MaxInt32, s.fire)
 }
 
-func (s *Stepper) fire(x expirer) {
+func (s *Stepper) fire(x expirer, _ int64) {
 	switch x := x.(type) {
 	case *Task:
 		if x.claim() {

@@ -117,6 +117,9 @@ func (g *Group) SetLimits(limits Limits) {
 	f.mu.Lock()
 	recapped := limits.rate() != g.limits.Load().rate()
 	g.setLimits(limits)
+	if tr := g.rt.tracer.Load(); tr != nil {
+		g.describe(tr.record)
+	}
 	if recapped {
 		g.forgetDebt(now)
 	}

@@ -24,6 +24,7 @@ type family struct {
 	index    int // in all
 	children map[*Group]struct{}
 	departed *GroupStats // the totals of descendants that are gone, if any
+	traced   cpuMark
 }
 
 // NewGroup adds a child to g, unless the runtime is closing and t, the caller, is not
@@ -77,6 +78,8 @@ func (s *groupSet) add(g *Group) {
 	s.all = append(s.all, g)
 	if tr := g.rt.tracer.Load(); tr != nil {
 		tr.nameGroup(g)
+		g.describe(tr.record)
+		g.markCPU()
 	}
 }
 
@@ -206,6 +209,9 @@ func (s *groupSet) tryRemove(g *Group) bool {
 	s.all[g.family.index], last.family.index = last, g.family.index
 	s.all = slices.Delete(s.all, len(s.all)-1, len(s.all))
 	s.removed.add(g.Usage())
+	if tr := g.rt.tracer.Load(); tr != nil {
+		tr.recordCPU(g)
+	}
 	if home := &g.parent.family; home.children != nil {
 		delete(home.children, g)
 		if home.departed == nil {

@@ -47,7 +47,7 @@ type machine struct {
 	candidate    candidate
 	stolen       []entry // between the victim's queue and ours
 	victimLen    int     // of that queue, before the theft
-	expired      []expirer
+	expired      []expiry
 
 	// Anyone may touch these, under rt.mu. Whoever takes it from the idle list sends on wake.
 	wake       chan *processor // nil tells it to end

@@ -125,6 +125,9 @@ func (mon *monitor) inspectOne(p *processor, r *record, now int64) {
 		seen = progress{p.running, p.lane.counts.Switches, p.now}
 	}
 	if seen != r.progress {
+		if r.reported {
+			p.traceLocked(trace.Event{Kind: trace.Unstall})
+		}
 		*r = record{progress: seen, since: now, polls: r.polls}
 	} else if seen.task != nil && now-r.since >= monitorTick {
 		p.flagOverdue()

@@ -16,18 +16,28 @@ type expirer interface {
 	fire(m *machine)
 }
 
+// An expiry is a timer that has been claimed, and when it was due.
+type expiry struct {
+	expirer
+	when int64
+}
+
 // fireTimers fires a batch of the timers in h that were due by the given time.
 // m is in the scheduler.
 func (m *machine) fireTimers(h *timers.Heap[expirer], by int64) bool {
 	if h.Earliest() > by {
 		return false
 	}
-	h.Expire(by, timerBatch, func(x expirer) {
+	h.Expire(by, timerBatch, func(x expirer, when int64) {
 		if x.claim() {
-			m.expired = append(m.expired, x)
+			m.expired = append(m.expired, expiry{x, when})
 		}
 	})
+	traced := m.rt.tracer.Load() != nil
 	for _, x := range m.expired {
+		if traced {
+			m.traceDue(x)
+		}
 		x.fire(m)
 	}
 	clear(m.expired)

@@ -29,6 +29,7 @@ type Tracer struct {
 	writing     sync.Mutex // guards the rest of this block, and comes before the spin locks
 	writer      *trace.Writer
 	spare       [][]trace.Event
+	nextSample  int64 // of the groups' CPU time
 	caughtUpFor atomic.Int64
 
 	stop, done chan struct{}
@@ -62,6 +63,11 @@ func (tr *Tracer) start(ended func(error)) (err error) {
 	defer tr.writing.Unlock()
 	rt.groups.mu.Lock()
 	defer rt.groups.mu.Unlock()
+	if rt.tracer.Load() == nil { // or the marks are another trace's
+		for _, g := range rt.groups.all {
+			g.markCPU()
+		}
+	}
 	rt.stopTheWorld(func() {
 		if rt.stopped {
 			err = ErrClosed
@@ -117,6 +123,7 @@ func (tr *Tracer) snapshot() {
 	}
 	for _, g := range rt.groups.all {
 		tr.nameGroup(g)
+		g.describe(outside.Follow)
 		for _, l := range g.allLanes() {
 			for place, e := range l.all {
 				l.traceMove(e, place)
@@ -129,10 +136,6 @@ func (tr *Tracer) snapshot() {
 		g.global.mu.Unlock()
 	}
 	tr.writer.Events(outside.Take(nil))
-}
-
-func (tr *Tracer) nameGroup(g *Group) {
-	tr.recorder.Name(trace.Name{Subject: trace.GroupName, ID: uint64(g.id), Text: g.Name})
 }
 
 // record is for an event on no processor. tr may be nil.
@@ -149,6 +152,9 @@ func (tr *Tracer) write() error {
 	defer tick.Stop()
 	for running := true; running; {
 		tr.writing.Lock()
+		if realNow() >= tr.nextSample {
+			tr.sampleCPU()
+		}
 		err := tr.flush(false)
 		tr.writing.Unlock()
 		if err != nil {
@@ -163,6 +169,7 @@ func (tr *Tracer) write() error {
 	}
 	tr.writing.Lock()
 	defer tr.writing.Unlock()
+	tr.sampleCPU()
 	tr.flush(true)
 	return tr.writer.Close()
 }

@@ -124,6 +124,13 @@ func (p *processor) traceLocked(e trace.Event) {
 	}
 }
 
+// traceDue says how late x is about to fire. It takes p.mu itself.
+func (m *machine) traceDue(x expiry) {
+	if _, endsPause := x.expirer.(*Group); !endsPause {
+		m.p.traceEvent(trace.Event{Kind: trace.Due, Arg: uint64(max(m.rt.now()-x.when, 0))})
+	}
+}
+
 // A taskName is kept apart from the Task, since few have one.
 type taskName struct {
 	text   string
@@ -135,9 +142,14 @@ func (t *Task) SetName(text string) {
 	p := t.m.p
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	t.name = &taskName{text: text}
-	if tr := p.rt.tracer.Load(); tr != nil {
+	old, tr := t.name, p.rt.tracer.Load()
+	t.name = &taskName{text, tr}
+	switch {
+	case tr == nil:
+	case old == nil || old.tracer != tr:
 		t.traceName(tr)
+	case old.text != text:
+		p.traceTask(t, trace.Event{Kind: trace.Rename, Arg: tr.recorder.LaterName(text)})
 	}
 }
 

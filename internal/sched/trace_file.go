@@ -72,6 +72,7 @@ func (tr *Tracer) catchUp() {
 	defer tr.writing.Unlock()
 	if tr.rt.tracer.Load() == tr {
 		start := realNow()
+		tr.sampleCPU()
 		tr.flush(false)
 		tr.caughtUpFor.Add(realNow() - start)
 	}

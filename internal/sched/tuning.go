@@ -196,7 +196,11 @@ const (
 	tracedEvents = 1 << 19
 	// traceFlushInterval bounds what a sudden exit loses. Guessed.
 	traceFlushInterval = 5 * time.Millisecond
-	// Writing a trace ahead of that may take catchUpCredit of a program's time, and then one
+	// A trace has each group's CPU time every traceSampleInterval, unless reading them all
+	// would then take more than one part in traceSampleShare of the time. Guessed.
+	traceSampleInterval = 10 * millisecond
+	traceSampleShare    = 100
+	// Writing a trace ahead of time may take catchUpCredit of a program's time, and then one
 	// part in catchUpShare. Guessed.
 	catchUpCredit = 200 * millisecond
 	catchUpShare  = 20

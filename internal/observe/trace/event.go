@@ -52,6 +52,14 @@ const (
 	Resize   // Arg processors are now in use
 	Lost     // Arg events of Proc were dropped just before this one
 
+	// Since version 2.
+	Unstall // the Stall on Proc is over, unless its run has ended already
+	Due     // the Timer or Spawn that is next on Proc is for a deadline that passed Arg nanoseconds ago
+	Rename  // Task is from now on called by LaterName number Arg
+	Share   // group Aux is a child of group Task, with weight Arg, and no caps unless a Cap follows
+	Cap     // group Aux may have Arg millionths of a core and Task processors; 0 is no limit
+	Use     // the tasks of group Aux have used Arg nanoseconds of CPU in the last Task nanoseconds
+
 	kinds
 )
 
@@ -89,6 +97,9 @@ const (
 	Overran                   // it did not block, but computed past its slice in a group that preempts
 )
 
+// Explored is the Policy of a test's trace. An explorer chose its order, and its times are virtual.
+const Explored = "explored"
+
 // Info describes the runtime that was traced.
 type Info struct {
 	Started   string `json:"started"` // RFC 3339
@@ -104,9 +115,10 @@ type Info struct {
 type Subject uint8
 
 const (
-	TaskName Subject = iota + 1
+	TaskName Subject = iota + 1 // until its first Rename
 	GroupName
-	SiteName // "function file:line"
+	SiteName  // "function file:line"
+	LaterName // see Rename
 )
 
 // A Name applies for the whole trace, wherever it is in the file.

@@ -19,7 +19,8 @@ const MaxProcs = 4096
 // A File is a trace that has been checked from end to end. Its events are decoded
 // again each time that they are wanted. It is for one goroutine at a time.
 type File struct {
-	Info Info
+	Version int // of its format
+	Info    Info
 	// Len is the number of events, and Duration is the time of the last.
 	Len      int
 	Duration int64
@@ -82,6 +83,24 @@ func (f *File) Name(subject Subject, id uint64) string {
 	return string(f.names.Get(nameKey(subject, id)))
 }
 
+// firstName is not in files.
+const firstName Subject = 255
+
+// FirstName returns the first name of a task that a version 1 file names more than once, or "".
+// Such a file does not say when the name changed.
+func (f *File) FirstName(task uint64) string {
+	if f.Version > 1 {
+		return ""
+	}
+	return f.Name(firstName, task)
+}
+
+func (f *File) keepFirstName(task uint64, next []byte) {
+	if old := f.Name(TaskName, task); old != "" && old != string(next) && f.FirstName(task) == "" {
+		f.names.Put(nameKey(firstName, task), []byte(old))
+	}
+}
+
 func nameKey(subject Subject, id uint64) []byte {
 	key := make([]byte, 9)
 	key[0] = byte(subject)
@@ -102,7 +121,7 @@ const firstFrame = int64(len(magic) + 1)
 
 // scan checks every frame, and notes the names and where the events are.
 func (f *File) scan(in *bufio.Reader) error {
-	if err := readHeader(in); err != nil {
+	if err := f.readHeader(in); err != nil {
 		return err
 	}
 	var frame rawFrame
@@ -179,6 +198,9 @@ func (f *File) addName(payload []byte) error {
 	if len(payload) > 0 {
 		id, n := binary.Uvarint(payload[1:])
 		if n > 0 && len(payload)-1-n <= maxName {
+			if f.Version == 1 && Subject(payload[0]) == TaskName {
+				f.keepFirstName(id, payload[1+n:])
+			}
 			f.names.Put(nameKey(Subject(payload[0]), id), payload[1+n:])
 			return nil
 		}

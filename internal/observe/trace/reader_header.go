@@ -19,7 +19,7 @@ var (
 
 var errNoContent = fmt.Errorf("%w but for part of a header: it was cut short before anything was recorded", errEmpty)
 
-func readHeader(in *bufio.Reader) error {
+func (f *File) readHeader(in *bufio.Reader) error {
 	peeked, err := in.Peek(32)
 	if err != nil && err != io.EOF {
 		return err
@@ -39,6 +39,7 @@ func readHeader(in *bufio.Reader) error {
 	case version > formatVersion:
 		return fmt.Errorf("%w: its format is version %d, and this one reads up to version %d", errVersion, version, formatVersion)
 	}
+	f.Version = int(start[len(magic)])
 	_, err = in.Discard(len(magic) + 1)
 	return err
 }

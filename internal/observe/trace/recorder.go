@@ -91,11 +91,12 @@ type Recorder struct {
 
 	clock func() int64
 
-	mu       sync.Mutex
-	sites    map[Calls]uint32
-	newSites []Calls
-	names    []Name
-	unnamed  uint64 // names dropped
+	mu         sync.Mutex
+	sites      map[Calls]uint32
+	newSites   []Calls
+	names      []Name
+	unnamed    uint64 // names dropped
+	laterNames uint64
 }
 
 // NewRecorder returns a recorder whose events are timed by clock.
@@ -136,6 +137,16 @@ func (r *Recorder) Name(n Name) {
 		return
 	}
 	r.names = append(r.names, n)
+}
+
+// LaterName records a name for a Rename, and returns its number.
+func (r *Recorder) LaterName(text string) uint64 {
+	r.mu.Lock()
+	r.laterNames++
+	id := r.laterNames
+	r.mu.Unlock()
+	r.Name(Name{LaterName, id, text})
+	return id
 }
 
 // WriteNames writes the names and sites that are new since the last call.

@@ -117,6 +117,8 @@ func (a audit) allowsOther(e trace.Event, t *audited) (ok bool) {
 		ok, a.owner[e.Proc] = ok && !held, e.Aux
 	case trace.Spin:
 		ok = owned && a.running[e.Proc] == 0
+	case trace.Rename:
+		ok = executing
 	case trace.Lost:
 		ok = false
 	}

@@ -36,15 +36,19 @@ type recording struct {
 	steps struct {
 		// delay is the time since the previous step, and changes is how many that one made.
 		delay, changes, phrase, proc, victim, task, by, machine, n, of, duration, note column
+		// tick is how far the virtual clock has moved since the previous step.
+		tick column
 	}
 	// at is the processor, machine, task or text that goes with the state.
 	changes  struct{ about, who, state, at column }
 	tasks    struct{ name, ordinal, group column }
 	machines struct{ id column }
+	renames  struct{ step, task, name, ordinal column }
 
 	texts       []string
 	textRefs    map[string]int64
 	lastTime    int64
+	lastClock   int64
 	lastChanges int
 }
 
@@ -53,6 +57,8 @@ func (r *recording) stepped(s step) {
 	c.delay.add(s.time - r.lastTime)
 	c.changes.add(int64(r.changes.who.Len - r.lastChanges))
 	r.lastTime, r.lastChanges = s.time, r.changes.who.Len
+	c.tick.add(s.clock - r.lastClock)
+	r.lastClock = s.clock
 	c.phrase.add(int64(s.phrase))
 	c.proc.add(procRef(s.proc))
 	c.victim.add(procRef(s.victim))
@@ -82,6 +88,14 @@ func (r *recording) taskChanged(t *task) {
 		at = 0
 	}
 	r.change(aTask, r.taskRef(t), t.state, at)
+}
+
+func (r *recording) renaming(t *task, to alias) {
+	c := &r.renames
+	c.step.add(int64(r.steps.phrase.Len - 1))
+	c.task.add(r.taskRef(t))
+	c.name.add(r.textRef(to.name))
+	c.ordinal.add(int64(to.ordinal))
 }
 
 func (r *recording) machineChanged(m *machine) {
@@ -167,6 +181,7 @@ func (r *recording) pack() (columns []column, packed string) {
 	add("steps", "of", r.steps.of)
 	add("steps", "duration", r.steps.duration)
 	add("steps", "note", r.steps.note)
+	add("steps", "tick", r.steps.tick)
 	add("changes", "about", r.changes.about)
 	add("changes", "who", r.changes.who)
 	add("changes", "state", r.changes.state)
@@ -175,6 +190,10 @@ func (r *recording) pack() (columns []column, packed string) {
 	add("tasks", "ordinal", r.tasks.ordinal)
 	add("tasks", "group", r.tasks.group)
 	add("machines", "id", r.machines.id)
+	add("renames", "step", r.renames.step)
+	add("renames", "task", r.renames.task)
+	add("renames", "name", r.renames.name)
+	add("renames", "ordinal", r.renames.ordinal)
 	zip.Close()
 	return columns, base64.StdEncoding.EncodeToString(out.Bytes())
 }

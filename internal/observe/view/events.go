@@ -1,12 +1,19 @@
 package view
 
-import "github.com/gmp/gmp/internal/observe/trace"
+import (
+	"cmp"
+
+	"github.com/gmp/gmp/internal/observe/trace"
+)
 
 // apply tells what e means, and then makes it so.
 func (r *replay) apply(e trace.Event) {
 	r.tally.events++
 	r.tally.counts[e.Kind]++
 	p := r.proc(int(e.Proc))
+	if p != nil && e.Kind != trace.Demote && e.Kind != trace.Spill && e.Kind != trace.Move { // which the monitor may cause
+		r.endStall(p, choose(e.Kind == trace.Lost, hidden, over))
+	}
 	switch e.Kind {
 	case trace.Spawn, trace.Ready, trace.Timer, trace.Network, trace.Yield, trace.Preempt, trace.Return, trace.Move:
 		r.enqueue(e, p)
@@ -31,9 +38,11 @@ func (r *replay) apply(e trace.Event) {
 	case trace.Throttle:
 		r.tell(step{phrase: throttles, proc: p, note: r.group(uint64(e.Aux)), duration: count(e.Arg)})
 	case trace.Stall:
-		s := step{phrase: choose(e.Detail == 1, stallsAtLimit, stalls), proc: p, task: r.task(e.Task), duration: count(e.Arg)}
-		r.tally.stalls.offer(episode{s.duration, r.now, s.task, p})
-		r.tell(s)
+		r.beginStall(e, p)
+	case trace.Rename:
+		r.rename(e, p)
+	case trace.Share, trace.Cap, trace.Use:
+		r.tree.apply(e)
 	case trace.Resize:
 		r.tell(step{phrase: resizes, n: count(e.Arg)})
 		r.resize(int(min(e.Arg, trace.MaxProcs)))
@@ -41,7 +50,7 @@ func (r *replay) apply(e trace.Event) {
 		r.lose(e, p)
 	}
 	if p != nil {
-		p.lastSeen = r.now
+		p.lastSeen, p.overdue = r.now, choose(e.Kind == trace.Due, count(e.Arg), 0)
 	}
 }
 
@@ -68,6 +77,10 @@ func (r *replay) enqueue(e trace.Event, p *processor) {
 	}
 	s.task = t
 	r.enrol(t, uint64(e.Aux))
+	if p != nil && p.overdue > 0 && (e.Kind == trace.Timer || e.Kind == trace.Spawn) && !t.state.runnable() {
+		r.enqueueLate(s, place, e.Kind == trace.Spawn)
+		return
+	}
 	if e.Kind != trace.Move {
 		s.phrase = enqueuePhrase(e.Kind, s.by != nil, place)
 		r.tell(s)
@@ -76,6 +89,41 @@ func (r *replay) enqueue(e trace.Event, p *processor) {
 		t.home = p
 	}
 	r.move(t, place, p)
+}
+
+// enqueueLate is for a task whose wait to run began at its deadline, which no processor was free to see.
+func (r *replay) enqueueLate(s step, place state, isNew bool) {
+	t, p := s.task, s.proc
+	due := max(r.now-p.overdue, t.since) // a deadline may have passed before the task parked
+	if t.state == running {
+		due = r.now
+	}
+	s.phrase, s.duration = choose(isNew, timerStartsLate, timerFiresLate), r.now-due
+	r.tell(s)
+	if t.state == parked {
+		r.tally.parkEnded(t.why, t.since, due)
+		t.state = absent
+	}
+	r.move(t, place, p)
+	keeper := cmp.Or(t.home, p) // its timer was where it last ran
+	t.since, t.vigil = due, vigil{keeper.longestHold(due, r.now), keeper, due}
+	if isNew {
+		t.home = p
+	}
+}
+
+// rename leaves what the task has done so far to its old name.
+func (r *replay) rename(e trace.Event, p *processor) {
+	t := r.task(e.Task)
+	to := alias{name: r.name(e.Task, e.Arg)}
+	to.ordinal = r.namesakes.add(to.name)
+	r.tell(step{phrase: renames, proc: p, task: t, note: to.String()})
+	if t.state == running {
+		r.cutSpan(t.proc, r.now)
+		r.observer.procChanged(t.proc)
+	}
+	r.observer.renaming(t, to)
+	t.alias, t.laterName = to, e.Arg
 }
 
 func enqueuePhrase(kind trace.Kind, byTask bool, place state) phrase {
@@ -133,6 +181,7 @@ func (r *replay) run(e trace.Event, p *processor) {
 	}
 	r.tell(s)
 	if t.state.runnable() {
+		r.leaveQueue(t, p)
 		r.tally.waited(t, p, r.now)
 	}
 	if t.home != nil && t.home != p {

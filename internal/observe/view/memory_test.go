@@ -147,7 +147,7 @@ func TestShelvingChangesNothingThatIsShown(t *testing.T) {
 	}
 	for range 5000 {
 		g.frame(trace.Event{
-			Kind: trace.Kind(random.IntN(int(trace.Lost)) + 1), Proc: int16(random.IntN(3) - 1),
+			Kind: trace.Kind(random.IntN(int(trace.Use)) + 1), Proc: int16(random.IntN(3) - 1),
 			Task: random.Uint64N(100), Arg: random.Uint64N(4), Aux: random.Uint32N(4), Detail: uint8(random.IntN(5)),
 		})
 	}

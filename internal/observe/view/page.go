@@ -14,7 +14,10 @@ import (
 var assets embed.FS
 
 // scripts are joined into one module, in this order.
-var scripts = []string{"dom.js", "load.js", "replay.js", "sentence.js", "overview.js", "diagram.js", "motion.js", "summary.js", "main.js"}
+var scripts = []string{
+	"dom.js", "load.js", "replay.js", "sentence.js", "lists.js", "axis.js", "overview.js", "diagram.js", "motion.js",
+	"summary.js", "search.js", "ending.js", "traffic.js", "player.js", "main.js",
+}
 
 // pageData is all that the scripts know, but for the columns' contents.
 type pageData struct {
@@ -22,11 +25,13 @@ type pageData struct {
 	To        int64             `json:"to"`
 	Procs     int               `json:"procs"`
 	Scripted  bool              `json:"scripted"`
+	Explored  bool              `json:"explored"`
 	Columns   []column          `json:"columns"`
 	Texts     []string          `json:"texts"`
 	States    []string          `json:"states"`
 	Sentences []string          `json:"sentences"`
 	Marks     []string          `json:"marks"`
+	Bars      []string          `json:"bars"`
 	Labels    map[string]string `json:"labels"`
 	Summary   summary           `json:"summary"`
 }
@@ -39,7 +44,8 @@ func (v View) WritePage(w io.Writer) error {
 		return err
 	}
 	data := pageData{
-		Procs: len(r.procs), Scripted: v.Scripted, Texts: rec.texts, States: stateNames, Marks: marks[:],
+		Procs: len(r.procs), Scripted: v.Scripted, Explored: r.explored != nil,
+		Texts: rec.texts, States: stateNames, Marks: marks[:], Bars: bars[:],
 		Labels: map[string]string{}, Summary: v.summarize(r),
 	}
 	data.From, data.To = v.bounds()
@@ -63,7 +69,8 @@ func (v View) WritePage(w io.Writer) error {
 	hash := sha256.Sum256([]byte(script.String()))
 	page := template.Must(template.New("").Option("missingkey=error").Parse(asset("page.html")))
 	return page.Execute(w, map[string]any{
-		"Lang": v.Lang.Of(Text{"en", "zh-CN"}), "Title": printable(v.Title), "Intro": v.Intro, "Scripted": v.Scripted, "L": data.Labels,
+		"Lang": v.Lang.Of(Text{"en", "zh-CN"}), "Title": printable(v.Title), "Intro": v.Intro, "L": data.Labels,
+		"Scripted": v.Scripted, "Explored": data.Explored,
 		"Style": asset("page.css"), "Script": script.String(), "ScriptHash": base64.StdEncoding.EncodeToString(hash[:]),
 		"Data": string(encoded), "Packed": packed,
 	})

@@ -21,6 +21,8 @@ const (
 	woken
 	wokenOutside
 	timerFires
+	timerFiresLate
+	timerStartsLate
 	socketReady
 	yields
 	preempted
@@ -55,9 +57,24 @@ const (
 	throttles
 	stalls
 	stallsAtLimit
+	stallEnds
+	stallHasEnded
+	stallGoesOn
+	renames
 	resizes
 	drops
 	dropsOutside
+
+	// In an explored trace, which has no queues or slices to give as reasons.
+	exploredStart
+	exploredSpawn
+	exploredWake
+	exploredWoken
+	exploredYield
+	exploredSwitch
+	exploredRun
+	exploredPark
+
 	phraseCount
 )
 
@@ -99,6 +116,12 @@ var sentences = [phraseCount]Text{
 	timerFires: {
 		"{task}'s deadline has come, so it is queued to run.",
 		"{task} 的定时器到期，它重新排队等待运行。"},
+	timerFiresLate: {
+		"{proc} sees that {task}'s deadline came {duration} ago, so it is queued to run.",
+		"{proc} 发现 {task} 的定时器已在 {duration} 前到期，它重新排队等待运行。"},
+	timerStartsLate: {
+		"{proc} sees that a timer was due {duration} ago, so it starts {task} to call its function.",
+		"{proc} 发现一个定时器已在 {duration} 前到期，于是创建 {task} 来调用它的函数。"},
 	socketReady: {
 		"The poller finds {task}'s socket ready, so it is queued to run.",
 		"网络轮询器发现 {task} 的套接字已就绪，它重新排队等待运行。"},
@@ -196,11 +219,23 @@ var sentences = [phraseCount]Text{
 		"Group {note} is over its CPU cap, so it pauses for {duration}.",
 		"组 {note} 超出了 CPU 上限，暂停 {duration}。"},
 	stalls: {
-		"{task} has held {proc} for {duration} with no scheduling point: a stall.",
-		"{task} 已占用 {proc} 达 {duration}，其间没有调度点：这是一次停滞。"},
+		"{task} has held {proc} for {duration} so far, with no scheduling point: a stall.",
+		"{task} 到目前为止已占用 {proc} 达 {duration}，其间没有调度点：这是一次停滞。"},
 	stallsAtLimit: {
-		"{task} has blocked {proc} for {duration}, because MaxMachines forbids another hand-off.",
-		"已达到 MaxMachines 上限，无法交接，{task} 已阻塞 {proc} 达 {duration}。"},
+		"{task} has blocked {proc} for {duration} so far, because MaxMachines forbids another hand-off.",
+		"已达到 MaxMachines 上限，无法交接，{task} 到目前为止已阻塞 {proc} 达 {duration}。"},
+	stallEnds: {
+		"{task}'s stall on {proc} is over, after {duration} in all.",
+		"{task} 在 {proc} 上的停滞结束，共持续 {duration}。"},
+	stallHasEnded: {
+		"{task}'s stall on {proc} is over by now, so it lasted {duration} at most.",
+		"{task} 在 {proc} 上的停滞此时已经结束，最多持续了 {duration}。"},
+	stallGoesOn: {
+		"{task}'s stall on {proc} has lasted {duration}, and its end is not seen.",
+		"{task} 在 {proc} 上的停滞已持续 {duration}，未见其结束。"},
+	renames: {
+		"{task} takes the name {note}.",
+		"{task} 改名为 {note}。"},
 	resizes: {
 		"The number of processors in use is now {n}.",
 		"现在使用的处理器数量为 {n}。"},
@@ -210,6 +245,17 @@ var sentences = [phraseCount]Text{
 	dropsOutside: {
 		"A buffer was full and dropped {n} events, so the queues are unknown until their tasks are seen again.",
 		"缓冲区已满，丢弃了 {n} 个事件；在任务再次出现之前，各队列的内容未知。"},
+
+	exploredStart: {"{task} is started.", "{task} 被创建。"},
+	exploredSpawn: {"{by} starts {task}.", "{by} 创建 {task}。"},
+	exploredWake:  {"{by} wakes {task}.", "{by} 唤醒 {task}。"},
+	exploredWoken: {"{task}'s wait is over.", "{task} 的等待结束。"},
+	exploredYield: {"{task} yields.", "{task} 主动让出。"},
+	exploredSwitch: {
+		"The explorer switches away from {task}, though it could go on.",
+		"{task} 本可以继续运行，但探索器切换到了别处。"},
+	exploredRun:  {"The explorer runs {task}.", "探索器运行 {task}。"},
+	exploredPark: {"{task} waits on {note}.", "{task} 等待 {note}。"},
 }
 
 // marks names the steps that stand out on a timeline.
@@ -217,8 +263,11 @@ var marks = [phraseCount]string{
 	steals: "steal", stealsNext: "steal", adopts: "steal", takesOutOfTurn: "steal",
 	handoffNoticed: "handoff", handoffAnnounced: "handoff", handoffPinned: "handoff", handoffOverran: "handoff",
 	spills: "spill", throttles: "throttle", stalls: "stall", stallsAtLimit: "stall",
-	drops: "lost", dropsOutside: "lost",
+	drops: "lost", dropsOutside: "lost", exploredSwitch: "switch",
 }
+
+// bars names the steps that end something which has lasted for their duration.
+var bars = [phraseCount]string{stallEnds: "stall", stallHasEnded: "stall", stallGoesOn: "stall", drops: "lost"}
 
 var placeholder = regexp.MustCompile(`\{\w+\}`)
 

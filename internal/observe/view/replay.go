@@ -15,6 +15,7 @@ import (
 // over what it had believed, so it recovers from events that are missing.
 type replay struct {
 	file     *trace.File
+	lang     Lang
 	now      int64
 	observer observer // indifferent until the window opens
 	tally    *tally
@@ -28,6 +29,8 @@ type replay struct {
 	arrivals int64
 
 	namesakes namesakes
+	tree      *groupTree
+	explored  *exploration        // nil unless the trace is of a test
 	groups    map[uint64]string   // a cache
 	reasons   map[parkSite]string // as many as the program has places to park
 }
@@ -44,6 +47,9 @@ func newReplay(f *trace.File) *replay {
 		shelf: newShelf(), namesakes: namesakes{named: trace.NewTable()},
 		groups: map[uint64]string{}, reasons: map[parkSite]string{},
 	}
+	if f.Info.Policy == trace.Explored {
+		r.explored = newExploration(f.Outcome)
+	}
 	r.resize(f.Info.Procs)
 	return r
 }
@@ -55,14 +61,22 @@ func (r *replay) play(v View, o observer) error {
 	defer r.shelf.table.Close()
 	defer r.namesakes.named.Close()
 	from, to := v.bounds()
+	r.lang, r.tree = v.Lang, newGroupTree(from, to)
+	defer r.tree.folded.Close()
 	open := false
 	for e := range r.file.Events {
 		if v.Window.endsBy(e.Time) {
-			break
+			if !r.tree.readsOn(e) {
+				break
+			}
+			continue
 		}
 		if !open && e.Time >= from && e.Time > 0 {
 			r.open(from, o)
 			open = true
+		}
+		if r.explored != nil {
+			r.explored.clock.see(e.Time)
 		}
 		r.now = e.Time
 		r.apply(e)
@@ -74,7 +88,7 @@ func (r *replay) play(v View, o observer) error {
 		r.open(from, o)
 	}
 	r.close(to)
-	return cmp.Or(r.file.Err(), r.shelf.table.Err(), r.namesakes.named.Err())
+	return cmp.Or(r.file.Err(), r.shelf.table.Err(), r.namesakes.named.Err(), r.tree.folded.Err())
 }
 
 // open reports everything that exists as the changes of a first step.
@@ -88,6 +102,7 @@ func (r *replay) open(now int64, o observer) {
 	}
 	for _, p := range r.procs {
 		p.since = now
+		p.beginRun(now)
 		o.procChanged(p)
 	}
 }
@@ -104,12 +119,14 @@ func (r *replay) presentTasks(yield func(*task) bool) {
 func (r *replay) close(now int64) {
 	r.now = now
 	for _, p := range r.procs {
+		r.endStall(p, ongoing)
 		r.endSpan(p, now)
 	}
 	for _, m := range r.allMachines() {
 		r.endBlockage(m)
 	}
 	for _, t := range byArrival(r.runnable) {
+		r.leaveQueue(t, nil)
 		r.tally.stillWaiting(t, now)
 	}
 	for _, t := range r.tasks {
@@ -137,7 +154,9 @@ func (r *replay) allMachines() []*machine {
 
 func (r *replay) tell(s step) {
 	s.time = r.now
-	r.observer.stepped(s)
+	if r.explored == nil || r.explored.retell(&s) {
+		r.observer.stepped(s)
+	}
 }
 
 // move puts t in state s, and takes it off the processor that it was running on.
@@ -149,7 +168,10 @@ func (r *replay) move(t *task, s state, p *processor) {
 	switch was := t.state; {
 	case was == parked:
 		r.tally.parkEnded(t.why, t.since, r.now)
-	case was.runnable() && !s.runnable():
+	case was.runnable() && s.runnable():
+		r.leaveQueue(t, p)
+	case was.runnable():
+		t.vigil = vigil{}
 		last := r.runnable[len(r.runnable)-1]
 		r.runnable[t.slot], last.slot = last, t.slot
 		r.runnable = r.runnable[:len(r.runnable)-1]
@@ -161,7 +183,7 @@ func (r *replay) move(t *task, s state, p *processor) {
 		t.slot, r.runnable = len(r.runnable), append(r.runnable, t)
 	}
 	r.arrivals++
-	t.state, t.proc, t.arrival = s, p, r.arrivals
+	t.state, t.proc, t.arrival, t.queuedAt = s, p, r.arrivals, r.now
 	r.observer.taskChanged(t)
 }
 
@@ -176,16 +198,35 @@ func (r *replay) occupy(p *processor, s state, t *task) {
 func (r *replay) setProc(p *processor, s state, t *task) {
 	r.endSpan(p, r.now)
 	p.state, p.task = s, t
+	p.beginRun(r.now)
 	r.observer.procChanged(p)
 }
 
+func (p *processor) beginRun(now int64) {
+	if p.ranFrom = now; p.task != nil {
+		p.ranAs = p.task.alias
+	}
+}
+
 func (r *replay) endSpan(p *processor, at int64) {
+	if p.state == running {
+		r.tally.ran(p, at)
+	}
+	r.cutSpan(p, at)
+}
+
+// cutSpan reports p's span up to a time, and begins another.
+func (r *replay) cutSpan(p *processor, at int64) {
+	if t := p.task; p.state == running {
+		p.holds.add(hold{t, t.alias, p.heldFrom, at})
+		r.tree.ran(t.groupID, p.since, at)
+	}
 	if p.state == running || p.state == spinning || p.state == lost {
 		s := span{from: p.since, to: at, state: p.state, proc: p, machine: p.machine, task: p.task}
 		r.tally.spanned(s)
 		r.observer.spanned(s)
 	}
-	p.since = at
+	p.since, p.heldFrom = at, at
 }
 
 // employ puts m in state s, holding p if that is not nil.
@@ -246,15 +287,33 @@ func (r *replay) task(id uint64) *task {
 	if t != nil {
 		return t
 	}
-	t = &task{name: printable(r.file.Name(trace.TaskName, id))}
-	r.tasks[id] = t
 	s, wasShelved := r.shelf.take(id)
+	t = &task{alias: alias{name: r.name(id, s.laterName)}}
+	r.tasks[id] = t
 	if wasShelved {
 		r.restore(t, s)
 	} else {
 		t.ordinal = r.namesakes.add(t.name)
 	}
+	if r.explored != nil {
+		r.explored.meet(id, t)
+	}
 	return t
+}
+
+// name returns a task's first name, or else the later one of the given number.
+func (r *replay) name(id, later uint64) string {
+	name := r.file.Name(trace.TaskName, id)
+	if later != 0 {
+		name = r.file.Name(trace.LaterName, later)
+	} else if first := r.file.FirstName(id); first != "" { // there is no telling which did what
+		name = first + " … " + name
+	}
+	if r.explored != nil { // by number too, as in the test's report
+		number := r.lang.sprintf(Text{"task %d", "任务 %d"}, id)
+		name = choose(name == "", number, name+" ("+number+")")
+	}
+	return printable(name)
 }
 
 // enrol gives t its group, unless it has one.
@@ -287,7 +346,7 @@ func (r *replay) reason(key parkSite) string {
 	}
 	text = "#" + strconv.Itoa(int(key.reason))
 	if reasons := r.file.Info.Reasons; int(key.reason) < len(reasons) {
-		text = reasons[key.reason][:min(len(reasons[key.reason]), 64)]
+		text = r.lang.operation(reasons[key.reason][:min(len(reasons[key.reason]), 64)])
 	}
 	if function, file, ok := strings.Cut(r.file.Name(trace.SiteName, uint64(key.site)), " "); ok {
 		text += " @ " + path.Base(function) + " " + path.Base(file)

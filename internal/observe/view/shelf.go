@@ -22,14 +22,14 @@ func newShelf() shelf { return shelf{table: trace.NewTable(), sweepAt: minSweep}
 
 // A shelved task has numbers in place of text and pointers.
 type shelved struct {
-	state          state
-	site           parkSite
-	since, arrival int64
-	ordinal, row   int
-	enrolled       bool
-	group          uint64
-	home           int // or trace.Outside
-	machine        uint32
+	state            state
+	site             parkSite
+	since, arrival   int64
+	ordinal, row     int
+	enrolled         bool
+	group, laterName uint64
+	home             int // or trace.Outside
+	machine          uint32
 }
 
 // sweep shelves the doubtful tasks. It runs between events, when only processors,
@@ -57,7 +57,7 @@ func (r *replay) sweep() {
 func shelve(t *task) shelved {
 	s := shelved{
 		state: t.state, site: t.site, since: t.since, arrival: t.arrival, ordinal: t.ordinal, row: t.row,
-		enrolled: t.group != "", group: t.groupID, home: trace.Outside,
+		enrolled: t.group != "", group: t.groupID, laterName: t.laterName, home: trace.Outside,
 	}
 	if t.home != nil {
 		s.home = t.home.id
@@ -70,7 +70,7 @@ func shelve(t *task) shelved {
 
 func (r *replay) restore(t *task, s shelved) {
 	t.state, t.since, t.arrival, t.ordinal, t.row = s.state, s.since, s.arrival, s.ordinal, s.row
-	t.home = r.proc(s.home)
+	t.home, t.laterName = r.proc(s.home), s.laterName
 	if s.enrolled {
 		r.enrol(t, s.group)
 	}
@@ -120,7 +120,7 @@ func (s shelved) encode() []byte {
 	b := make([]byte, 0, 48)
 	for _, n := range [...]int64{
 		int64(s.state), int64(s.site.reason), int64(s.site.site), s.since, s.arrival, int64(s.ordinal), int64(s.row),
-		choose[int64](s.enrolled, 1, 0), int64(s.group), int64(s.home), int64(s.machine),
+		choose[int64](s.enrolled, 1, 0), int64(s.group), int64(s.home), int64(s.machine), int64(s.laterName),
 	} {
 		b = binary.AppendVarint(b, n)
 	}
@@ -135,6 +135,6 @@ func decodeShelved(b []byte) shelved {
 	}
 	return shelved{
 		state: state(next()), site: parkSite{uint8(next()), uint32(next())}, since: next(), arrival: next(), ordinal: int(next()), row: int(next()),
-		enrolled: next() == 1, group: uint64(next()), home: int(next()), machine: uint32(next()),
+		enrolled: next() == 1, group: uint64(next()), home: int(next()), machine: uint32(next()), laterName: uint64(next()),
 	}
 }

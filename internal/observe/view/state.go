@@ -33,11 +33,27 @@ var stateNames = []string{
 
 func (s state) runnable() bool { return s >= queued && s <= global }
 
-type task struct {
+// An alias is what a task is called for a time.
+type alias struct {
 	name    string // or "" if it has none
-	ordinal int    // among the tasks of that name, from 1
-	group   string // or "" until an event gives it
-	groupID uint64
+	ordinal int    // among the uses of that name, from 1
+}
+
+func (a alias) String() string {
+	switch {
+	case a.name == "":
+		return "G" + strconv.Itoa(a.ordinal)
+	case a.ordinal > 1:
+		return a.name + "#" + strconv.Itoa(a.ordinal)
+	}
+	return a.name
+}
+
+type task struct {
+	alias
+	laterName uint64 // the number of its name, or 0 until it is renamed
+	group     string // or "" until an event gives it
+	groupID   uint64
 
 	state   state
 	proc    *processor // when running or in a local queue
@@ -49,19 +65,17 @@ type task struct {
 	slot    int        // its index in replay.runnable
 	home    *processor // where it was spawned or last ran
 
+	queuedAt int64 // when it joined the queue that it is in
+	vigil    vigil
+
 	row int // in the page's table of tasks, from 1
 }
 
 func (t *task) String() string {
-	switch {
-	case t == nil:
+	if t == nil {
 		return "?"
-	case t.name == "":
-		return "G" + strconv.Itoa(t.ordinal)
-	case t.ordinal > 1:
-		return t.name + "#" + strconv.Itoa(t.ordinal)
 	}
-	return t.name
+	return t.alias.String()
 }
 
 type machine struct {
@@ -87,10 +101,17 @@ type processor struct {
 	state    state
 	task     *task // when running
 	machine  *machine
-	since    int64 // when its state began
+	since    int64 // when its span began
 	lastSeen int64 // the time of its latest event
 
-	hasTrack bool // in Perfetto
+	ranFrom  int64 // when its run began, which a rename does not end
+	ranAs    alias // what the task was called then
+	heldFrom int64 // as since, but not cut to the window
+	holds    holds
+	stall    *stall
+	overdue  int64 // how late the timer that it is about to fire is
+
+	hasTrack, hasStallTrack bool // in Perfetto
 }
 
 func (p *processor) String() string {
@@ -103,6 +124,7 @@ func (p *processor) String() string {
 // A step is one thing that happened. Its phrase says which fields matter.
 type step struct {
 	time         int64
+	clock        int64 // the virtual time, in an explored trace
 	phrase       phrase
 	proc, victim *processor
 	task, by     *task
@@ -129,6 +151,8 @@ type observer interface {
 	opened(iter.Seq[*task])
 	spanned(span)
 	taskChanged(*task)
+	// renaming comes before the task has its new alias.
+	renaming(*task, alias)
 	machineChanged(*machine)
 	procChanged(*processor)
 }
@@ -140,5 +164,6 @@ func (indifferent) stepped(step)            {}
 func (indifferent) opened(iter.Seq[*task])  {}
 func (indifferent) spanned(span)            {}
 func (indifferent) taskChanged(*task)       {}
+func (indifferent) renaming(*task, alias)   {}
 func (indifferent) machineChanged(*machine) {}
 func (indifferent) procChanged(*processor)  {}

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rivo/uniseg"
-
 	"github.com/gmp/gmp/internal/observe/trace"
 )
 
@@ -19,22 +17,9 @@ type summary struct {
 	About    string   `json:"about"`
 	Warnings []string `json:"warnings"`
 	Tables   []table  `json:"tables"`
+	Ending   *ending  `json:"ending,omitempty"`
+	Traffic  *traffic `json:"traffic,omitempty"`
 }
-
-type table struct {
-	Title  string   `json:"title"`
-	Header []string `json:"header"`
-	Rows   []row    `json:"rows"`
-}
-
-type row struct {
-	Cells []string `json:"cells"`
-	// A row about an episode leads to it. Task is a row of the page's table of tasks.
-	At   int64 `json:"at,omitempty"`
-	Task int   `json:"task,omitempty"`
-}
-
-func (t *table) add(cells ...string) { t.Rows = append(t.Rows, row{Cells: cells}) }
 
 // WriteSummary writes the summary as text.
 func (v View) WriteSummary(w io.Writer) error {
@@ -48,33 +33,14 @@ func (v View) WriteSummary(w io.Writer) error {
 	for _, warning := range s.Warnings {
 		fmt.Fprintln(&b, warning)
 	}
+	if s.Ending != nil {
+		s.Ending.write(&b, v.Lang)
+	}
 	for _, t := range s.Tables {
 		t.write(&b)
 	}
 	_, err := io.WriteString(w, b.String())
 	return err
-}
-
-// write aligns by width on the screen, which text/tabwriter gets wrong for Chinese.
-func (t table) write(b *strings.Builder) {
-	rows := t.Rows
-	if t.Header != nil {
-		rows = append([]row{{Cells: t.Header}}, rows...)
-	}
-	widths := make([]int, len(rows[0].Cells))
-	for _, r := range rows {
-		for i, cell := range r.Cells {
-			widths[i] = max(widths[i], uniseg.StringWidth(cell))
-		}
-	}
-	fmt.Fprintf(b, "\n%s\n", t.Title)
-	for _, r := range rows {
-		line := ""
-		for i, cell := range r.Cells {
-			line += "  " + cell + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell))
-		}
-		fmt.Fprintln(b, strings.TrimRight(line, " "))
-	}
 }
 
 func (v View) summarize(r *replay) summary {
@@ -89,15 +55,26 @@ func (v View) summarize(r *replay) summary {
 		s.About = lang.sprintf(Text{"Played on the scheduler: %d processors, %s policy", "在真实的调度器上演示：%d 个处理器，%s 策略"}, info.Procs, info.Policy)
 		return s
 	}
-	s.Tables = slices.DeleteFunc([]table{
+	if r.explored != nil {
+		v.summarizeExplored(r, &s)
+		return s
+	}
+	waits := y.waitTable(lang)
+	if v.Trace.Version == 1 && y.counts[trace.Timer] > 0 {
+		waits.Note = lang.Of(Text{
+			"This trace is from an older gmp: its waits leave out the time that a timer was overdue.",
+			"该跟踪文件来自旧版 gmp：等待时间不含定时器到期后被耽误的时间。"})
+	}
+	s.Tables = withRows(
 		y.totals(lang),
 		y.utilisation(lang, r.procs, to-from),
 		y.delayTable(lang),
-		y.waits.table(lang, Text{"Longest waits to run", "最长的运行前等待"}),
+		waits,
 		y.runs.table(lang, Text{"Longest runs without a switch", "最长的连续运行"}),
 		y.stalls.table(lang, Text{"Longest stalls", "最长的停滞"}),
 		y.parkTable(lang),
-	}, func(t table) bool { return len(t.Rows) == 0 })
+		r.tree.table(lang, r.group),
+	)
 	return s
 }
 
@@ -176,7 +153,27 @@ func (l longest) table(lang Lang, title Text) table {
 		if e.proc != nil {
 			where = e.proc.String()
 		}
-		t.Rows = append(t.Rows, row{[]string{e.task.String(), brief(e.length), brief(e.at), where}, e.at, e.task.row})
+		t.Rows = append(t.Rows, row{
+			Cells: []string{e.name(), e.duration(), brief(e.at), where},
+			Links: []link{{At: e.at, Task: e.task.row}},
+		})
+	}
+	return t
+}
+
+// waitTable leads to the part of each wait that explains it, which is seldom its start.
+func (y *tally) waitTable(lang Lang) table {
+	t := y.waits.table(lang, Text{"Longest waits to run", "最长的运行前等待"})
+	t.Header = strings.Split(lang.Of(Text{"task|for|at|ran on|longest behind|for", "任务|时长|时刻|运行于|最久的占用者|占用"}), "|")
+	t.Wide = true
+	for i, e := range y.waits {
+		row, h := &t.Rows[i], e.behind
+		if h.task == nil {
+			row.Cells = append(row.Cells, "-", "-")
+			continue
+		}
+		row.Links = []link{{At: h.from, Task: e.task.row}, {Cell: len(row.Cells), At: h.from, Task: h.task.row}}
+		row.Cells = append(row.Cells, h.alias.String(), brief(h.length()))
 	}
 	return t
 }
@@ -190,11 +187,6 @@ func (y *tally) parkTable(lang Lang) table {
 		t.add(why, decimal(y.parks[why].count), brief(y.parks[why].time))
 	}
 	return t
-}
-
-// table starts one, whose header's cells are separated by bars.
-func (l Lang) table(title, header Text) table {
-	return table{Title: l.Of(title), Header: strings.Split(l.Of(header), "|")}
 }
 
 func decimal(n int64) string { return strconv.FormatInt(n, 10) }

@@ -48,8 +48,6 @@ func (y *tally) spanned(s span) {
 	switch u, length := y.usageOf(s.proc), s.to-s.from; s.state {
 	case running:
 		u.running += length
-		u.runs++
-		y.runs.offer(episode{length, s.from, s.task, s.proc})
 	case spinning:
 		u.spinning += length
 	case lost:
@@ -57,17 +55,30 @@ func (y *tally) spanned(s span) {
 	}
 }
 
+// ran counts p's run, which ends at the given time.
+func (y *tally) ran(p *processor, to int64) {
+	y.usageOf(p).runs++
+	y.runs.offer(episode{length: to - p.ranFrom, at: p.ranFrom, task: p.task, first: p.ranAs, last: p.task.alias, proc: p})
+}
+
 func (y *tally) waited(t *task, p *processor, now int64) {
 	y.delays.add(now - t.since)
-	y.waits.offer(episode{now - t.since, t.since, t, p})
+	y.waits.offer(waitOf(t, p, now))
 }
 
 // stillWaiting keeps a task that never ran from being missed.
 func (y *tally) stillWaiting(t *task, now int64) {
-	y.waits.offer(episode{now - t.since, t.since, t, nil})
+	y.waits.offer(waitOf(t, nil, now))
+}
+
+func waitOf(t *task, p *processor, now int64) episode {
+	return episode{length: now - t.since, at: t.since, task: t, first: t.alias, last: t.alias, proc: p, behind: t.vigil.behind}
 }
 
 func (y *tally) parkEnded(why string, since, now int64) {
+	if now < y.from {
+		return
+	}
 	total := y.parks[why]
 	if total == nil {
 		total = new(parkTotal)
@@ -79,9 +90,31 @@ func (y *tally) parkEnded(why string, since, now int64) {
 
 // An episode is a stretch of one task's life.
 type episode struct {
-	length, at int64
-	task       *task
-	proc       *processor
+	length, at  int64
+	task        *task
+	first, last alias // what it was called as that began, and as it ended
+	proc        *processor
+
+	behind     hold  // for a wait
+	least      int64 // for a stall whose length is only a limit: how long it is known to have been
+	unfinished bool  // for a stall whose end is not in the window
+}
+
+func (e episode) name() string {
+	if e.first != e.last {
+		return e.first.String() + " → " + e.last.String()
+	}
+	return e.first.String()
+}
+
+func (e episode) duration() string {
+	switch {
+	case e.unfinished:
+		return "≥" + brief(e.length)
+	case e.least > 0 && brief(e.least) != brief(e.length):
+		return brief(e.least) + "–" + brief(e.length)
+	}
+	return brief(e.length)
 }
 
 // longest holds the longest episodes offered, longest first.

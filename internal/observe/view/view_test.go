@@ -76,8 +76,8 @@ func TestPerfettoHasEachRunAndMark(t *testing.T) {
 	text := written(t, View{Trace: sample()}.WritePerfetto)
 	check(t, json.Unmarshal([]byte(text), &file))
 	for _, want := range []event{
-		{"X", "main", 1, 3, 4, 15}, {"X", hostile, 1, 4, 11, 1}, {"X", "main", 2, 3 + trace.MaxProcs, 19, 4},
-		{"i", "steal", 1, 4, 10, 0}, {"i", "handoff", 1, 3, 19, 0},
+		{"X", "main", 1, firstProcessorTrack, 4, 15}, {"X", hostile, 1, firstProcessorTrack + 1, 11, 1}, {"X", "main", 2, firstMachineTrack, 19, 4},
+		{"i", "steal", 1, firstProcessorTrack + 1, 10, 0}, {"i", "handoff", 1, firstProcessorTrack, 19, 0},
 	} {
 		if !slices.Contains(file.TraceEvents, want) {
 			t.Errorf("no %+v in %s", want, text)
@@ -127,7 +127,7 @@ func FuzzReplay(f *testing.F) {
 		w := trace.NewWriter(&out, trace.Info{Procs: 2})
 		for now := int64(0); len(data) >= 5; now, data = now+1, data[5:] {
 			w.Events([]trace.Event{{
-				Time: now, Kind: trace.Kind(data[0])%trace.Lost + 1, Proc: int16(data[1]%4) - 1,
+				Time: now, Kind: trace.Kind(data[0])%trace.Use + 1, Proc: int16(data[1]%4) - 1,
 				Task: uint64(data[2] % 8), Arg: uint64(data[2] / 32), Aux: uint32(data[3] % 4), Detail: data[4] % 8,
 			}})
 		}

@@ -88,11 +88,12 @@ func (t *Timer[T]) Remove() bool {
 
 // Expire removes up to limit timers that are due, earliest first. It calls visit
 // for each with the heap locked, so a Remove that fails comes after the visit.
-func (h *Heap[T]) Expire(now int64, limit int, visit func(T)) {
+func (h *Heap[T]) Expire(now int64, limit int, visit func(v T, when int64)) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for ; limit > 0 && len(h.nodes) > 0 && h.nodes[0].when <= now; limit-- {
-		visit(h.delete(0).Value)
+		when := h.nodes[0].when
+		visit(h.delete(0).Value, when)
 	}
 	h.publish()
 }

@@ -27,7 +27,7 @@ func TestExpiresInOrderWithoutRemovedTimers(t *testing.T) {
 		if h.Earliest() != want[len(got)] {
 			t.Fatalf("Earliest is %d, want %d", h.Earliest(), want[len(got)])
 		}
-		h.Expire(now, len(all), func(when int64) { got = append(got, when) })
+		h.Expire(now, len(all), func(_, when int64) { got = append(got, when) })
 		if h.Earliest() <= now || len(got) > 0 && got[len(got)-1] > now {
 			t.Fatalf("wrong timers expired at %d", now)
 		}

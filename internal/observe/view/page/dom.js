@@ -9,6 +9,12 @@ function element(tag, className, ...children) {
   return e;
 }
 
+function button(className, onClick, ...children) {
+  const e = element('button', className, ...children);
+  e.addEventListener('click', onClick);
+  return e;
+}
+
 // fill replaces {0}, {1} and so on.
 const fill = (template, ...values) => template.replace(/\{(\d)\}/g, (_, i) => values[i]);
 

@@ -44,6 +44,7 @@ async function loadTables() {
   }
   tables.steps.time = runningTotals(Float64Array, tables.steps.delay);
   tables.steps.firstChange = runningTotals(Uint32Array, tables.steps.changes);
+  if (data.explored) tables.steps.clock = runningTotals(Float64Array, tables.steps.tick);
   return tables;
 }
 

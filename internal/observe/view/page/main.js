@@ -1,120 +1,73 @@
 // The controls: what the buttons, keys and pointer do.
 
-class Player {
-  constructor(replay) {
-    this.replay = replay;
-    this.overview = new Overview(replay);
-    this.frame = 0; // the pending animation frame, while playing
-  }
-
-  show(step) {
-    const { replay } = this;
-    const focused = document.activeElement?.dataset.task;
-    const before = Math.abs(step - replay.step) === 1 ? chipPositions() : new Map();
-    replay.seek(step);
-    const position = fill(labels.position, replay.step.toLocaleString(), replay.last.toLocaleString());
-    byId('position').textContent = data.scripted ? position : `${position} · ${formatTime(replay.steps.time[replay.step], 6)}`;
-    byId('sentence').replaceChildren(...sentenceOf(replay, replay.step));
-    byId('overview').setAttribute('aria-valuenow', replay.step);
-    byId('overview').setAttribute('aria-valuetext', position);
-    byId('following').hidden = !replay.followed;
-    if (replay.followed) {
-      byId('followed').replaceChildren(`${labels.following} `, taskChip(replay, replay.followed), ` ${describeTask(replay, replay.followed)}`);
-    }
-    drawDiagram(replay);
-    drawArrow(replay);
-    glide(before);
-    for (const [i, line] of [...byId('story').children].entries()) line.setAttribute('aria-current', i === replay.step);
-    this.overview.moveCursor();
-    // The chips are new, so a keyboard user's place among them must be found again.
-    if (focused) document.querySelector(`#diagram [data-task="${focused}"]`)?.focus({ preventScroll: true });
-  }
-
-  // go is show for what the user does, which stops the playing.
-  go(step) {
-    this.pause();
-    this.show(step);
-  }
-
-  // neighbour returns the step that is n away, counting only the followed task's.
-  neighbour(n) {
-    const { replay } = this;
-    if (!replay.followed) return Math.max(0, Math.min(replay.step + n, replay.last));
-    let left = Math.abs(n), found = replay.step;
-    replay.find(Math.sign(n), s => replay.involves(s, replay.followed) && (found = s, --left === 0));
-    return found;
-  }
-
-  step(n) {
-    this.go(this.neighbour(n));
-  }
-
-  toMark(direction) {
-    this.go(this.replay.find(direction, s => this.replay.markOf(s)));
-  }
-
-  follow(task) {
-    this.replay.followed = task;
-    this.overview.draw();
-    this.show(this.replay.step);
-  }
-
-  togglePlay() {
-    if (this.frame) return this.pause();
-    if (this.neighbour(1) === this.replay.step) this.show(0);
-    let owed = 0.7, before; // the first step comes soon, to show that it is playing
-    const tick = now => {
-      owed += Math.min(now - (before ?? now), 250) / 1000 * byId('speed').value;
-      before = now;
-      if (owed >= 1) {
-        this.show(this.neighbour(Math.floor(owed)));
-        owed %= 1;
-        if (this.neighbour(1) === this.replay.step) return this.pause();
-      }
-      this.frame = requestAnimationFrame(tick);
-    };
-    this.frame = requestAnimationFrame(tick);
-    byId('play').textContent = labels.pause;
-  }
-
-  pause() {
-    cancelAnimationFrame(this.frame);
-    this.frame = 0;
-    byId('play').textContent = labels.play;
-  }
-}
-
-function bindPointer(player) {
+function bindButtons(player) {
   const { replay, overview } = player;
-  const on = (id, type, handler) => byId(id).addEventListener(type, handler);
-  on('back', 'click', () => player.step(-1));
-  on('forward', 'click', () => player.step(1));
-  on('play', 'click', () => player.togglePlay());
-  on('nextMark', 'click', () => player.toMark(1));
-  on('unfollow', 'click', () => player.follow(0));
-  on('byStep', 'change', e => {
-    overview.byStep = e.target.checked;
-    overview.draw();
+  const actions = {
+    back: () => player.step(-1),
+    forward: () => player.step(1),
+    play: () => player.togglePlay(),
+    nextMark: () => player.toMark(1),
+    unfollow: () => {
+      player.follow(0);
+      byId('overview').focus({ preventScroll: true }); // since the button goes
+    },
+    zoomIn: () => overview.zoom(2),
+    zoomOut: () => overview.zoom(1 / 2),
+    zoomAll: () => overview.showAll(),
+    panLeft: () => overview.pan(-overview.axis.width / 2),
+    panRight: () => overview.pan(overview.axis.width / 2),
+    close: () => byId('all').close(),
+    moreProcs: () => player.drawAllProcs(),
+  };
+  document.addEventListener('click', ({ target }) => {
+    const task = Number(target.dataset?.task);
+    if (task) {
+      byId('all').close();
+      player.follow(task === replay.followed ? 0 : task);
+    } else if (target.matches('button.more[aria-haspopup]')) {
+      player.pause(); // or the list would soon be out of date
+    } else {
+      actions[target.id]?.();
+    }
   });
-  on('overview', 'pointerdown', e => {
-    e.currentTarget.setPointerCapture(e.pointerId);
-    player.go(overview.stepAt(e.clientX));
-  });
-  on('overview', 'pointermove', e => {
-    if (e.currentTarget.hasPointerCapture(e.pointerId)) player.go(overview.stepAt(e.clientX));
-  });
-  document.addEventListener('click', e => {
-    const task = Number(e.target.dataset?.task);
-    if (task) player.follow(task === replay.followed ? 0 : task);
-  });
+  byId('byStep').addEventListener('change', e => overview.showAll(e.target.checked));
   byId('nextMark').disabled = overview.marks.size === 0;
 }
 
+function bindPointer(player) {
+  const { overview } = player, area = byId('overview');
+  let panFrom; // where the pointer last was, in a drag that pans
+  const scrub = e => player.go(overview.axis.stepAt(Math.max(0, Math.min(overview.xOf(e), overview.axis.width))));
+  area.addEventListener('pointerdown', e => {
+    area.setPointerCapture(e.pointerId);
+    panFrom = e.shiftKey ? e.clientX : undefined;
+    if (!e.shiftKey) scrub(e);
+  });
+  area.addEventListener('pointermove', e => {
+    if (!area.hasPointerCapture(e.pointerId)) {
+      area.title = overview.nameAt(e);
+    } else if (panFrom === undefined) {
+      scrub(e);
+    } else {
+      overview.pan(panFrom - e.clientX);
+      panFrom = e.clientX;
+    }
+  });
+  // A pinch on a touchpad comes as the wheel with Ctrl. The plain wheel still scrolls the page.
+  area.addEventListener('wheel', e => {
+    const pixels = e.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 20;
+    if (e.ctrlKey || e.metaKey) overview.zoom(2 ** (-e.deltaY * pixels / 120), overview.xOf(e));
+    else if (e.shiftKey || Math.abs(e.deltaX) > Math.abs(e.deltaY)) overview.pan((e.deltaX || e.deltaY) * pixels);
+    else return;
+    e.preventDefault();
+  }, { passive: false });
+}
+
 function bindKeys(player) {
-  const { replay } = player, jump = Math.ceil(replay.last / 20);
+  const { replay } = player, jump = Math.ceil(replay.last / 20), press = id => byId(id).click();
   const actions = {
-    ArrowLeft: () => player.step(-1),
-    ArrowRight: () => player.step(1),
+    ArrowLeft: e => e.shiftKey ? press('panLeft') : player.step(-1),
+    ArrowRight: e => e.shiftKey ? press('panRight') : player.step(1),
     PageUp: () => player.go(replay.step - jump),
     PageDown: () => player.go(replay.step + jump),
     Home: () => player.go(0),
@@ -122,33 +75,43 @@ function bindKeys(player) {
     '[': () => player.toMark(-1),
     ']': () => player.toMark(1),
     ' ': () => player.togglePlay(),
+    '+': () => press('zoomIn'),
+    '=': () => press('zoomIn'),
+    '-': () => press('zoomOut'),
+    0: () => press('zoomAll'),
+    '/': () => byId('search').focus(),
     f: () => player.follow(replay.steps.task[replay.step]),
     Escape: () => player.follow(0),
   };
   document.addEventListener('keydown', e => {
     const action = actions[e.key.length === 1 ? e.key.toLowerCase() : e.key];
-    const controlWantsIt = e.target.matches('select') || e.key === ' ' && e.target.matches('button, input');
+    const controlWantsIt = e.target.matches('select, [type=search], dialog, dialog *, #ending *')
+      || e.key === ' ' && e.target.matches('button, input');
     if (!action || controlWantsIt || e.ctrlKey || e.metaKey || e.altKey) return;
     e.preventDefault();
-    action();
+    action(e);
   });
 }
 
 try {
-  const replay = new Replay(await loadTables()), player = new Player(replay);
-  drawSummary((time, task) => {
-    player.go(replay.stepAt(time));
-    player.follow(task);
-    scrollTo(0, 0);
-  });
+  const replay = new Replay(await loadTables()), player = new Player(replay), { ending, traffic } = data.summary;
+  const visit = (time, task) => player.visit(replay.stepAt(time), task);
+  drawSummary(visit);
   if (data.scripted) drawStory(replay, step => player.go(step));
+  if (traffic) drawTraffic(traffic, visit);
+  if (ending) {
+    new Ending(ending, visit).draw();
+    if (!ending.passed) replay.seek(replay.stepAt(ending.at));
+  }
+  bindButtons(player);
   bindPointer(player);
   bindKeys(player);
+  bindSearch(player);
   byId('overview').setAttribute('aria-valuemax', replay.last);
   document.querySelector('main').hidden = false;
   player.follow(0);
   new ResizeObserver(() => {
-    if (byId('lanes').clientWidth - player.overview.left !== player.overview.width) player.follow(replay.followed);
+    if (byId('lanes').clientWidth !== player.overview.drawnWidth) player.follow(replay.followed);
   }).observe(byId('overview'));
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => player.overview.draw());
   document.body.dataset.state = 'ready';

@@ -9,6 +9,10 @@ class Replay {
     this.replaced = new Int32Array(this.changes.who.length); // by each change, so that it can be undone
     this.applied = 0;
     this.followed = 0;
+    this.renamesOf = new Map(); // by task: its rows in renames
+    for (const [row, task] of this.renames.task.entries()) {
+      (this.renamesOf.get(task) ?? this.renamesOf.set(task, []).get(task)).push(row);
+    }
     this.seek(0);
   }
 
@@ -31,12 +35,7 @@ class Replay {
 
   // stepAt returns the last step that is not after time.
   stepAt(time) {
-    let low = 0, high = this.last;
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.steps.time[middle] <= time) low = middle; else high = middle - 1;
-    }
-    return low;
+    return Math.max(lastThat(this.last + 1, step => this.steps.time[step] <= time), 0);
   }
 
   // find returns the nearest step in a direction that passes a test, or the current one.
@@ -90,15 +89,31 @@ class Replay {
     }
   }
 
-  taskName(task) {
+  // taskName returns what a task is called after a step.
+  taskName(task, step = this.step) {
     if (!task) return '?';
-    const name = textOf(this.tasks.name[task - 1]), ordinal = this.tasks.ordinal[task - 1];
-    return !name ? `G${ordinal}` : ordinal > 1 ? `${name}#${ordinal}` : name;
+    const rows = this.renamesOf.get(task), i = rows ? lastThat(rows.length, i => this.renames.step[rows[i]] <= step) : -1;
+    return i < 0 ? aliasIn(this.tasks, task - 1) : aliasIn(this.renames, rows[i]);
   }
 
   machineName(machine) {
     return `M${machine ? this.machines.id[machine - 1] : '?'}`;
   }
+}
+
+// lastThat returns the last index that passes a test, or -1. Those that pass must come first.
+function lastThat(length, test) {
+  let low = -1, high = length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (test(middle)) low = middle; else high = middle - 1;
+  }
+  return low;
+}
+
+function aliasIn(table, row) {
+  const name = textOf(table.name[row]), ordinal = table.ordinal[row];
+  return !name ? `G${ordinal}` : ordinal > 1 ? `${name}#${ordinal}` : name;
 }
 
 const textOf = ref => ref ? data.texts[ref - 1] : '';

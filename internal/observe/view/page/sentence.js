@@ -2,6 +2,9 @@
 
 function whereIs(replay, task) {
   const { state, at } = replay.stateOf(About.task, task);
+  if (data.explored && state !== State.absent && state !== State.parked) {
+    return state === State.running ? labels.isRunningAlone : labels.isRunnable;
+  }
   switch (state) {
     case State.running: return fill(labels.isRunning, procName(at));
     case State.queued:
@@ -21,9 +24,10 @@ function describeTask(replay, task) {
 }
 
 // taskChip returns a button that follows the task. main.js handles the click.
-function taskChip(replay, task) {
-  const chip = element('button', 'chip g', replay.taskName(task));
+function taskChip(replay, task, name = replay.taskName(task)) {
+  const chip = element('button', 'chip g', name);
   chip.dataset.task = task;
+  chip.dataset.key = `task ${task}`;
   chip.title = `${replay.taskName(task)}: ${describeTask(replay, task)}`;
   chip.setAttribute('aria-pressed', task === replay.followed);
   return chip;
@@ -37,7 +41,7 @@ function sentenceOf(replay, step) {
     const value = steps[part][step];
     switch (part) {
       case 'task':
-      case 'by': return value ? taskChip(replay, value) : '?';
+      case 'by': return value ? taskChip(replay, value, replay.taskName(value, step - 1)) : '?';
       case 'proc':
       case 'victim': return element('b', 'p', procName(value));
       case 'machine': return element('b', 'm', replay.machineName(value));
