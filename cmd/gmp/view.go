@@ -27,7 +27,8 @@ func newViewCommand() *cobra.Command {
 		Use:   "view FILE",
 		Short: "Turn a trace into a web page, a summary or a file for Perfetto",
 		Long: "Turn a trace into one web page that needs no network, a summary, or a file for Perfetto.\n" +
-			"Traces come from GMPTRACE=FILE, Runtime.StartTrace and 'gmp bench --trace'.",
+			"Traces come from GMPTRACE=FILE, Runtime.StartTrace, 'gmp test --trace' and 'gmp bench --trace'.\n" +
+			"The page of a test opens on its failure.",
 		Example: `  GMPTRACE=app.trace ./app && gmp view app.trace
   gmp view app.trace --from 1.5s --to 1.6s -o slow.html
   gmp view app.trace --summary

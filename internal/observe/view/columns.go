@@ -33,10 +33,12 @@ const (
 // reference to a row, a processor or a text is its index plus one, or 0 for none.
 type recording struct {
 	indifferent
+	explored bool
+
 	steps struct {
 		// delay is the time since the previous step, and changes is how many that one made.
 		delay, changes, phrase, proc, victim, task, by, machine, n, of, duration, note column
-		// tick is how far the virtual clock has moved since the previous step.
+		// tick is how far the virtual clock has moved since the previous step, if the trace is explored.
 		tick column
 	}
 	// at is the processor, machine, task or text that goes with the state.
@@ -57,8 +59,10 @@ func (r *recording) stepped(s step) {
 	c.delay.add(s.time - r.lastTime)
 	c.changes.add(int64(r.changes.who.Len - r.lastChanges))
 	r.lastTime, r.lastChanges = s.time, r.changes.who.Len
-	c.tick.add(s.clock - r.lastClock)
-	r.lastClock = s.clock
+	if r.explored {
+		c.tick.add(s.clock - r.lastClock)
+		r.lastClock = s.clock
+	}
 	c.phrase.add(int64(s.phrase))
 	c.proc.add(procRef(s.proc))
 	c.victim.add(procRef(s.victim))

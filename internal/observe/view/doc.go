@@ -6,8 +6,11 @@
 // steps, which are told in a sentence (phrases.go), and the changes of state that
 // each makes. The page's scripts only apply and undo those changes.
 //
+// The trace of a test is retold without the scheduler's reasons (explored.go), and
+// has an ending (ending.go) and perhaps messages between hosts (traffic.go).
+//
 // A replay's memory grows with what is alive at one time, never with the length of
-// the trace. Anything else is a histogram, or is kept in a [trace.Table].
+// the trace. Anything else is a histogram, has a limit, or is kept in a [trace.Table].
 package view
 
 import "github.com/gmp/gmp/internal/observe/trace"

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gmp/gmp/internal/observe/trace"
 )
@@ -30,6 +31,7 @@ type fate struct {
 	Origin  line    `json:"origin"`
 	Holds   []sited `json:"holds"`
 	Stack   []place `json:"stack"`
+	Frame   int     `json:"frame"` // the one in Stack to show first
 	InCycle bool    `json:"inCycle"`
 	// WaitsFor has indices in ending.Tasks.
 	WaitsFor []int `json:"waitsFor"`
@@ -43,6 +45,7 @@ type sited struct {
 type moment struct {
 	sited
 	At    int64  `json:"at"`
+	Fails bool   `json:"fails"`
 	Clock string `json:"clock"` // the virtual time, if it has moved
 }
 
@@ -80,6 +83,20 @@ func printableText(text string) string {
 	return strings.Join(lines, "\n")
 }
 
+// noticeable is the least that the clock must move for a story to say so. It creeps on at every step.
+const noticeable = int64(time.Millisecond)
+
+// usersFrame returns the index of the first frame that is not the standard library's, or 0.
+func usersFrame(stack []trace.Position) int {
+	return max(slices.IndexFunc(stack, func(p trace.Position) bool {
+		slash := strings.LastIndex(p.Function, "/") + 1
+		name, _, _ := strings.Cut(p.Function[slash:], ".")
+		pkg := p.Function[:slash] + name
+		top, _, _ := strings.Cut(pkg, "/")
+		return strings.Contains(top, ".") || !strings.HasSuffix(path.Dir(p.File), "/src/"+pkg) && path.Dir(p.File) != pkg
+	}), 0)
+}
+
 func (r *replay) ending(o *trace.Outcome) *ending {
 	e := &ending{
 		Heading: printable(r.lang.verdict(o.Verdict)), Passed: o.Verdict == "passed" || o.Verdict == "skipped",
@@ -97,8 +114,8 @@ func (r *replay) ending(o *trace.Outcome) *ending {
 	}
 	var clock int64
 	for _, episode := range o.Story {
-		m := moment{sited: sited{r.tellEpisode(episode), placeOf(episode.Where)}, At: episode.Time}
-		if now := r.explored.clock.at(episode.Time); now > clock {
+		m := moment{sited: sited{r.tellEpisode(episode), placeOf(episode.Where)}, At: episode.Time, Fails: episode.Kind == "fail"}
+		if now := r.explored.clock.at(episode.Time); now-clock >= noticeable && brief(now) != brief(clock) {
 			m.Clock, clock = r.lang.sprintf(Text{"at %s of virtual time", "虚拟时间 %s"}, brief(now)), now
 		}
 		e.Story = append(e.Story, m)
@@ -125,8 +142,9 @@ func (r *replay) fates(o *trace.Outcome) (all []fate) {
 		index[t.ID] = i
 	}
 	for _, t := range tasks {
-		f := fate{State: r.tellState(t), InCycle: rank[t.ID] < 0}
-		if t.Function != "" {
+		fails := slices.ContainsFunc(o.Story, func(e trace.Episode) bool { return e.Kind == "fail" && e.Task == t.ID })
+		f := fate{State: r.tellState(t, fails), Frame: usersFrame(t.Stack), InCycle: rank[t.ID] < 0}
+		if !strings.Contains(r.mention(t.ID).String(), t.Function) {
 			f.Origin = code(path.Base(t.Function))
 		}
 		if started := placeOf(t.Started); started.Label != "" {

@@ -14,13 +14,15 @@ func (r *replay) action(reason string, objects ...string) line {
 	return r.lang.compose(text, r.lang.list(named), line{{Text: printable(r.lang.operation(reason))}})
 }
 
-func (r *replay) tellState(t trace.TaskAtEnd) line {
+func (r *replay) tellState(t trace.TaskAtEnd, fails bool) line {
 	var awaited []line
 	for _, id := range t.WaitsFor {
 		awaited = append(awaited, r.mention(id))
 	}
 	var text Text
 	switch {
+	case fails && t.State == "runnable":
+		text = Text{"{0} fails here", "{0} 在此失败"}
 	case t.State == "unstarted":
 		text = Text{"{0} has not started", "{0} 尚未开始"}
 	case t.State == "ended":

@@ -10,7 +10,7 @@ import (
 )
 
 // An exploration is what a replay needs besides, for the trace of a test. An explorer chose
-// its order, so the scheduler's reasons did not apply, and its steps took no time.
+// its order, so the scheduler's reasons did not apply, and its times are not real.
 type exploration struct {
 	clock virtualClock
 	cast  map[uint64]*task // those that the outcome mentions, each nil until it appears
@@ -86,13 +86,13 @@ func (c virtualClock) at(time int64) int64 {
 	return time
 }
 
-// summarizeExplored has no figure of time spent, since none was.
+// summarizeExplored has no figure of time spent, which would mean nothing.
 func (v View) summarizeExplored(r *replay, s *summary) {
 	y, lang, clock := r.tally, v.Lang, r.explored.clock
 	from, to := v.bounds()
 	s.About = printable(lang.sprintf(Text{
-		"An explored schedule: %d events, from %s to %s of virtual time. The explorer chose the order, and steps take no time. %s",
-		"探索得到的调度：%d 个事件，虚拟时间从 %s 到 %s。顺序由探索器选定，各步不耗时间。%s",
+		"An explored schedule: %d events, from %s to %s of virtual time. The explorer chose the order, and no time here is real. %s",
+		"探索得到的调度：%d 个事件，虚拟时间从 %s 到 %s。顺序由探索器选定，这里的时间都不是真实时间。%s",
 	}, y.events, brief(clock.at(from)), brief(clock.at(to)), v.Trace.Info.GoVersion))
 
 	totals := table{Title: lang.Of(Text{"Totals", "总计"})}

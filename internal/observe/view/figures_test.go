@@ -134,6 +134,29 @@ func TestGroupsAreNestedWithTheirSharesAndCPU(t *testing.T) {
 	says(t, v.WriteSummary, "MaxProcs 1 4ms 2ms 100.0%")
 }
 
+func TestCPUThatIsBilledLateIsDrawnWhereItWasUsed(t *testing.T) {
+	var out bytes.Buffer
+	w := trace.NewWriter(&out, trace.Info{Procs: 1})
+	w.Events([]trace.Event{
+		{Kind: trace.Run, Task: 1, Arg: 1}, {Time: 300, Kind: trace.Handoff, Task: 1, Detail: trace.Overran},
+		{Time: 600, Kind: trace.End, Task: 1}, {Time: 600, Kind: trace.Retire},
+		{Time: 700, Kind: trace.Use, Aux: 1, Arg: 600, Task: 100}, {Time: 1200, Kind: trace.Resize, Arg: 1},
+	})
+	check(t, w.Close())
+	says(t, View{Trace: must(trace.Read(&out))}.WriteSummary, "300ns 600ns 100.0% "+strings.Repeat("█", 12)+strings.Repeat("·", 12), "are 1 cores high")
+}
+
+func TestStackOpensAtTheUsersOwnCode(t *testing.T) {
+	for _, user := range []trace.Position{{Function: "bank.TestNet.func1", File: "/home/bank/a.go"}, {Function: "a.com/net.(*T).F", File: "/go/src/a.com/net/a.go"}} {
+		stack := []trace.Position{
+			{Function: "internal/poll.(*FD).Read", File: "/go/src/internal/poll/fd.go"}, {Function: "net.(*conn).Read", File: "net/net.go"}, user,
+		}
+		if got := usersFrame(stack); got != 2 {
+			t.Errorf("frame %d of %v", got, stack)
+		}
+	}
+}
+
 func TestGroupsPastTheLimitAreCountedInTheirAncestor(t *testing.T) {
 	var out bytes.Buffer
 	g := &generator{Writer: trace.NewWriter(&out, trace.Info{Procs: 1}), now: 10}

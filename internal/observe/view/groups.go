@@ -33,7 +33,7 @@ type groupNode struct {
 	weight, maxCPU, maxProcs int64
 	changed                  bool // its limits were set again within the window
 
-	ran, cpu load // of its own tasks
+	ran, blocked, cpu load // of its own tasks
 }
 
 // A load is time, in all and in each part of a window.
@@ -124,11 +124,37 @@ func (g *groupTree) readsOn(e trace.Event) bool {
 	return g.hasGroups() && e.Time < g.to+sampleReach
 }
 
-func (g *groupTree) ran(id uint64, from, to int64) {
+// spent counts a time for which a task was running or blocked.
+func (g *groupTree) spent(t *task, s state, from, to int64) {
 	if to > g.from && to > from {
-		n, _ := g.node(id)
-		g.spread(&n.ran, float64(to-from), from, to)
+		n, _ := g.node(t.groupID)
+		g.spread(choose(s == running, &n.ran, &n.blocked), float64(to-from), from, to)
 	}
+}
+
+// cpuParts puts n's CPU time where it can have been used. It is billed in arrears, and in lumps on a busy
+// machine, so what exceeds the time of its tasks in one part belongs to an earlier one, if that has room.
+func (n *groupNode) cpuParts() (parts [chartWidth]float64) {
+	var excess float64
+	fill := func(i int) {
+		taken := min(excess, n.ran.part(i)+n.blocked.part(i)-parts[i])
+		parts[i], excess = parts[i]+taken, excess-taken
+	}
+	for i := chartWidth - 1; i >= 0; i-- {
+		excess += n.cpu.part(i)
+		fill(i)
+	}
+	for i := range parts {
+		fill(i)
+	}
+	return parts
+}
+
+func (l load) part(i int) float64 {
+	if l.parts == nil {
+		return 0
+	}
+	return l.parts[i]
 }
 
 // spread adds an amount that was used evenly between two times, as far as that is in the window.

@@ -29,8 +29,10 @@ func (g *groupTree) lines() (all []*groupLine) {
 	var visit func(n *groupNode, depth int, due float64) *groupLine
 	visit = func(n *groupNode, depth int, due float64) *groupLine {
 		line := &groupLine{node: n, depth: depth, due: due, ran: n.ran.total, cpu: n.cpu.total}
-		if parts := choose(g.sampled, n.cpu.parts, n.ran.parts); parts != nil {
-			line.parts = *parts
+		if g.sampled {
+			line.parts = n.cpuParts()
+		} else if n.ran.parts != nil {
+			line.parts = *n.ran.parts
 		}
 		all = append(all, line)
 		below := children[n]

@@ -39,12 +39,13 @@ type pageData struct {
 // WritePage writes a web page that needs no other file. See [View.Fit] for how
 // much one can hold.
 func (v View) WritePage(w io.Writer) error {
-	r, rec := newReplay(v.Trace), &recording{textRefs: map[string]int64{}}
+	r := newReplay(v.Trace)
+	rec := &recording{explored: r.explored != nil, textRefs: map[string]int64{}}
 	if err := r.play(v, rec); err != nil {
 		return err
 	}
 	data := pageData{
-		Procs: len(r.procs), Scripted: v.Scripted, Explored: r.explored != nil,
+		Procs: len(r.procs), Scripted: v.Scripted, Explored: rec.explored,
 		Texts: rec.texts, States: stateNames, Marks: marks[:], Bars: bars[:],
 		Labels: map[string]string{}, Summary: v.summarize(r),
 	}

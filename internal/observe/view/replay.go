@@ -219,7 +219,7 @@ func (r *replay) endSpan(p *processor, at int64) {
 func (r *replay) cutSpan(p *processor, at int64) {
 	if t := p.task; p.state == running {
 		p.holds.add(hold{t, t.alias, p.heldFrom, at})
-		r.tree.ran(t.groupID, p.since, at)
+		r.tree.spent(t, running, p.since, at)
 	}
 	if p.state == running || p.state == spinning || p.state == lost {
 		s := span{from: p.since, to: at, state: p.state, proc: p, machine: p.machine, task: p.task}
@@ -251,6 +251,7 @@ func (r *replay) employ(m *machine, s state, p *processor) {
 
 func (r *replay) endBlockage(m *machine) {
 	if m.state == blocked {
+		r.tree.spent(m.task, blocked, m.since, r.now)
 		r.observer.spanned(span{from: m.since, to: r.now, state: blocked, machine: m, task: m.task})
 	}
 }

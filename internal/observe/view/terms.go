@@ -4,7 +4,7 @@ import "cmp"
 
 // operation translates one of a trace's reasons to park, if it knows it.
 func (l Lang) operation(english string) string {
-	return l.Of(Text{english, cmp.Or(chineseOperations[english], english)})
+	return l.Of(Text{choose(english == "none", "(unspecified)", english), cmp.Or(chineseOperations[english], english)})
 }
 
 // verb says an operation so that it can follow "to", with {0} for its objects if it has any.
@@ -51,7 +51,7 @@ func (l Lang) verdict(english string) string {
 }
 
 var chineseOperations = map[string]string{
-	"none":              "无",
+	"none":              "（未指明）",
 	"chan send":         "通道发送",
 	"chan receive":      "通道接收",
 	"chan close":        "关闭通道",

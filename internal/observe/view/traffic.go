@@ -2,6 +2,7 @@ package view
 
 import (
 	"slices"
+	"time"
 
 	"github.com/gmp/gmp/internal/observe/trace"
 )
@@ -43,7 +44,7 @@ func (v View) traffic(all []trace.Message, clock virtualClock) *traffic {
 	}
 	for _, m := range all {
 		sent := clock.at(m.Sent)
-		shown := message{At: m.Sent, Bytes: m.Bytes, Sent: brief(sent), arrived: m.Arrived}
+		shown := message{At: m.Sent, Bytes: m.Bytes, Sent: time.Duration(sent).Round(time.Microsecond).String(), arrived: m.Arrived}
 		shown.From, _ = slices.BinarySearch(hosts, m.From)
 		shown.To, _ = slices.BinarySearch(hosts, m.To)
 		if m.Arrived != 0 {

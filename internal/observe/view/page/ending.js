@@ -47,16 +47,16 @@ class Ending {
     return Object.assign(element('details', '', summary, source), { open });
   }
 
-  moment({ line, where, at, clock }) {
+  moment({ line, where, at, clock, fails }) {
     return element('li', '',
       element('span', 'told', ...this.words(line, at)), clock && element('span', 'hint', ` · ${clock}`),
-      button('more', () => this.visit(at, 0), labels.toEnding), where ? this.place(where, false) : '');
+      button('more', () => this.visit(at, 0), labels.toStep), where ? this.place(where, fails) : '');
   }
 
-  fate({ state, origin, holds, stack, inCycle }) {
+  fate({ state, origin, holds, stack, frame, inCycle }) {
     return element('div', inCycle ? 'fate inCycle' : 'fate',
       element('p', 'state', ...this.words(state)),
-      element('div', 'stack', ...(stack ?? []).map((frame, i) => this.place(frame, i === 0))),
+      element('div', 'stack', ...(stack ?? []).map((place, i) => this.place(place, i === frame))),
       ...(holds ?? []).map(({ line, where }) => element('div', 'holds', element('p', '', ...this.words(line)), where ? this.place(where, false) : '')),
       origin ? element('p', 'hint', ...this.words(origin)) : '');
   }

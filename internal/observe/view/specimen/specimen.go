@@ -94,19 +94,21 @@ func Tenants() *trace.File {
 		trace.Event{Kind: trace.Share, Aux: a, Task: paid, Arg: 100}, trace.Event{Kind: trace.Share, Aux: paid, Arg: 300},
 		trace.Event{Kind: trace.Share, Aux: b, Task: paid, Arg: 200},
 		trace.Event{Kind: trace.Share, Aux: free, Arg: 100}, trace.Event{Kind: trace.Cap, Aux: free, Arg: 500_000, Task: 1})
+	const turn = 10 * ms
+	task := uint64(0)
 	run := func(group uint32, from, length, cpu, sampled int64) {
-		task := uint64(from/ms + 1)
+		task++
 		s.at(from, 0, trace.Event{Kind: trace.Run, Task: task, Arg: uint64(group)})
 		s.at(from+length, 0, trace.Event{Kind: trace.End, Task: task})
-		s.at(sampled, trace.Outside, trace.Event{Kind: trace.Use, Aux: group, Arg: uint64(cpu), Task: uint64(20 * ms)})
+		s.at(sampled, trace.Outside, trace.Event{Kind: trace.Use, Aux: group, Arg: uint64(cpu), Task: uint64(turn)})
 	}
-	for t := int64(0); t < 600*ms; t += 20 * ms {
-		run(a, t, 5*ms, 5*ms, t+20*ms)
-		run(b, t+5*ms, 10*ms, 10*ms, t+20*ms)
-		run(free, t+15*ms, 5*ms, 5*ms, t+20*ms)
+	for t := int64(0); t < 600*ms; t += turn {
+		run(a, t, turn/4, turn/4, t+turn)
+		run(b, t+turn/4, turn/2, turn/2, t+turn)
+		run(free, t+3*turn/4, turn/4, turn/4, t+turn)
 	}
-	for t := 600 * ms; t < 1200*ms; t += 20 * ms {
-		run(free, t, 20*ms, 10*ms, t+20*ms)
+	for t := 600 * ms; t < 1200*ms; t += turn {
+		run(free, t, turn, turn/2, t+turn)
 	}
 	return s.file()
 }
