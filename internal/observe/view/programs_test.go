@@ -5,13 +5,17 @@ import (
 	"context"
 	"log/slog"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/gmp/gmp"
+	"github.com/gmp/gmp/gmptest"
 	"github.com/gmp/gmp/internal/observe/trace"
 	"github.com/gmp/gmp/internal/sched"
 	"github.com/gmp/gmp/internal/verify/rig"
@@ -191,6 +195,36 @@ func TestGroupsAgreeWithTheirOwnAccounts(t *testing.T) {
 		name := r.group(line.node.id)
 		if want := groups[name].Stats().CPUTime; want == 0 || math.Abs(line.cpu-float64(want)) > 1 {
 			t.Errorf("%s has %v of CPU time, want %v", name, time.Duration(line.cpu), want)
+		}
+	}
+}
+
+// A failingTest is expected to.
+type failingTest struct{ testing.TB }
+
+func (failingTest) Fatalf(string, ...any) {}
+
+func TestExploredDeadlockIsShownAsItIs(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "bug.trace")
+	gmptest.Explore(failingTest{t}, func(*gmptest.T) {
+		var mu gmp.Mutex
+		gmp.SetName("main")
+		gmp.Sleep(time.Hour)
+		mu.Lock() // the first time
+		mu.Lock() // the second time
+	}, gmptest.Trace(name))
+	v := View{Trace: must(trace.Read(bytes.NewReader(must(os.ReadFile(name)))))}
+	says(t, v.WriteSummary, t.Name()+": deadlock", "to 1h0m0s of virtual time", "Tasks spawned 1")
+	r := newReplay(v.Trace)
+	check(t, r.play(v, indifferent{}))
+	e := v.summarize(r).Ending
+	if len(e.Tasks) != 1 || len(e.Tasks[0].Holds) != 1 || !slices.Equal(e.Tasks[0].WaitsFor, []int{0}) {
+		t.Fatalf("the tasks are %+v", e.Tasks)
+	}
+	task := e.Tasks[0]
+	for at, want := range map[place]string{task.Holds[0].Where: "first time", task.Stack[task.Frame]: "second time"} {
+		if got := e.Sources[at.File][at.Line]; !strings.HasSuffix(got, want) {
+			t.Errorf("%s is %q, want the %s", at.Label, got, want)
 		}
 	}
 }
