@@ -49,6 +49,7 @@ func (s *supervisor) stream(r *run) {
 		case p.key == "" && p.n > 1 || r.disturbed:
 			return
 		case !isLast:
+			s.settleIfLeftOut(p.key, r)
 		case t.search == nil || len(t.search.Found) > 0 || t.search.Unrepeatable || t.search.FirstUse:
 			if t.outcome.Verdict != trial.Skipped || !t.outcome.Clean {
 				return

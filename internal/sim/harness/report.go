@@ -64,13 +64,11 @@ func (s *supervisor) leaveAsItWas(k key) {
 	v.Searched, v.summary = true, "see the earlier round"
 }
 
-// settleSkipped is for the tests that a directive has kept from running.
-func (s *supervisor) settleSkipped(r *run) {
-	for _, seg := range r.segments {
-		if t := r.tests[seg.Key]; t != nil && t.limits.Skip != "" && s.searches(seg.Key) {
-			why := DirectivePrefix + "skip " + t.limits.Skip
-			s.settle(seg.Key, r, unexplored(seg.Key, trial.Skipped, why), "SKIPPED: "+why, "")
-		}
+// settleIfLeftOut is for a test that a directive may have kept from running.
+func (s *supervisor) settleIfLeftOut(k key, r *run) {
+	if t := r.tests[k]; t != nil && t.limits.Skip != "" && s.searches(k) && s.verdict(k).summary == "" {
+		why := DirectivePrefix + "skip " + t.limits.Skip
+		s.settle(k, r, unexplored(k, trial.Skipped, why), "SKIPPED: "+why, "")
 	}
 }
 

@@ -49,7 +49,9 @@ func (s *Settings) Supervise() int {
 	} else {
 		sup.prepare()
 		last = sup.decide()
-		sup.settleSkipped(last)
+		for _, seg := range last.segments {
+			sup.settleIfLeftOut(seg.Key, last)
+		}
 	}
 	sup.refereeRest(last)
 	sup.print(last)
