@@ -7,7 +7,8 @@ import (
 	"testing"
 )
 
-// The second needs another gorilla/websocket than the first has, so each gets a module.
+// Each gets a module: client-go needs another gorilla/websocket than the first has, and ratelimit's tests need an older
+// benbjohnson/clock than the third has. coder/websocket is left out, since one of its tests dials a public server.
 var comparedModules = []struct{ versions, packages string }{
 	{
 		"github.com/oklog/run@v1.2.0 github.com/sourcegraph/conc@v0.3.0 github.com/destel/rill@v0.9.0 github.com/jellydator/ttlcache/v3@v3.4.1 " +
@@ -20,6 +21,15 @@ var comparedModules = []struct{ versions, packages string }{
 			"github.com/gorilla/websocket github.com/hashicorp/raft",
 	},
 	{"k8s.io/client-go@v0.37.2", "k8s.io/client-go/util/workqueue k8s.io/client-go/tools/cache"},
+	{
+		"github.com/avast/retry-go/v4@v4.7.0 github.com/benbjohnson/clock@v1.3.5 github.com/jonboulle/clockwork@v0.5.0 " +
+			"github.com/patrickmn/go-cache@v2.1.0+incompatible github.com/robfig/cron/v3@v3.0.1 github.com/eapache/go-resiliency@v1.7.0 " +
+			"go.uber.org/goleak@v1.3.0 golang.org/x/time@v0.16.0 golang.org/x/net@v0.64.0 golang.org/x/sync@v0.25.0",
+		"github.com/avast/retry-go/v4 github.com/benbjohnson/clock github.com/jonboulle/clockwork " +
+			"github.com/patrickmn/go-cache github.com/robfig/cron/v3 github.com/eapache/go-resiliency/... " +
+			"go.uber.org/goleak golang.org/x/time/rate golang.org/x/net/netutil golang.org/x/sync/...",
+	},
+	{"go.uber.org/ratelimit@v0.3.1", "go.uber.org/ratelimit"},
 }
 
 // requiring returns the folder of a new module that can test the packages.
