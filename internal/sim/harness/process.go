@@ -76,10 +76,12 @@ func (r *run) absorb(e event) {
 }
 
 // noteDeath gives an outcome to the test, if any, in which the worker has died.
-func (r *run) noteDeath(how string) {
+func (r *run) noteDeath(state *os.ProcessState) {
 	if r.latest == "" {
 		if r.stuck != "" {
 			r.output = fmt.Appendf(r.output, "gmp: outside any test, %s\n", r.stuck)
+		} else if r.exit != 0 && (len(r.output) == 0 || !state.Exited()) {
+			r.output = fmt.Appendf(r.output, "gmp: the tests' process ended outside any test: %v\n", state)
 		}
 		return
 	}
@@ -96,7 +98,7 @@ func (r *run) noteDeath(how string) {
 		return
 	}
 	said := unframed(r.output[r.segments[len(r.segments)-1].Offset:])
-	t.outcome.Detail = strings.TrimSpace(fmt.Sprintf("%s\nthe test's process ended before the test did: %s", said, how))
+	t.outcome.Detail = strings.TrimSpace(fmt.Sprintf("%s\nthe test's process ended before the test did: %v", said, state))
 }
 
 const pollInterval = 50 * time.Millisecond
@@ -170,7 +172,7 @@ func (s *supervisor) startWorker(j job, progress func(*run)) (r *run, err error)
 		if state != nil {
 			r.exit = exitCode(state)
 			r.output, err = os.ReadFile(output.Name())
-			r.noteDeath(state.String())
+			r.noteDeath(state)
 			return r, err
 		}
 		// What follows the last segment's start may yet be truncated.

@@ -23,7 +23,7 @@ func (w *Worker) watch() {
 		}
 		if limit := w.limit.Load(); limit != nil && time.Since(*limit) > overdue {
 			giveUp("a task has computed past -timeout with no scheduling point")
-		} else if limit != nil && time.Now().After(*limit) {
+		} else if limit != nil && time.Since(*limit) > 0 {
 			w.TimeIsUp()
 		}
 	}))

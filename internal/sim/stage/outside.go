@@ -147,10 +147,9 @@ func (s *Stage) Admit(d time.Duration) {
 	} else if d <= 0 {
 		return
 	} else {
-		select {
-		case <-s.inbox.waiting:
-		case <-time.After(d):
-		}
+		timer := time.AfterFunc(d, func() { s.post(func() {}) }) // and not After, which would read the program's time.Local
+		<-s.inbox.waiting
+		timer.Stop()
 	}
 	s.inbox.Lock()
 	calls := s.inbox.calls

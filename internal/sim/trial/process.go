@@ -144,6 +144,7 @@ const (
 	processTick     = int64(25 * time.Nanosecond)
 	pollingTick     = int64(500 * time.Nanosecond)
 	processSpinning = 200_000
+	longBusy        = 500_000 // steps with no wait for the clock, after which less counts as spinning
 )
 
 // mostPausedTasks is how many of the first may be chosen for a pause.

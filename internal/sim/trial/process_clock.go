@@ -15,6 +15,9 @@ func (p *Process) afterStep() int64 {
 	if p.spent = 0; p.realTime.holds > 0 {
 		return max(s.Now(), p.realTime.reading())
 	}
+	if p.progress.busySteps == longBusy { // tasks may spin between the ticks of a quick timer
+		pace.spinning = usualSpinning
+	}
 	mayHurry := pace.quiet >= pace.spinning && !p.setting.Patient && !p.returned && p.cohort != nil && p.hurriedBy < int64(p.setting.Timeout)
 	if mayHurry && (pace.polling || p.held.actor != nil || s.NextOwnTimer() != timers.Never) {
 		then := pace.after(0, now, p.nextTimer())

@@ -19,11 +19,13 @@ const (
 func (p *Process) Watch(each func()) (problem string) {
 	var steps uint64
 	var waits, calls int
-	for samples := time.Tick(watchInterval); ; each() {
+	for ; ; each() {
+		// A timer's channel is filled by time.Now, in which the race detector would see a read of the program's time.Local.
+		time.Sleep(watchInterval)
 		select {
 		case <-p.stage.Jammed():
 			return ""
-		case <-samples:
+		default:
 		}
 		pulse := p.stage.Pulse()
 		switch {
