@@ -71,7 +71,7 @@ func (s *Stage) useOuterTimers(a *Actor) {
 func (s *Stage) remove(a *Actor) {
 	a.State, a.Fn, s.slots[a.slot] = Ended, nil, nil
 	if s.Lasting() {
-		a.Object, a.earlier, a.Awaited, a.Timer = nil, nil, nil, nil // which may be part of the program's garbage
+		a.Object, a.condWait, a.Awaited, a.Timer = nil, condWait{}, nil, nil // which may be part of the program's garbage
 		s.free = append(s.free, a.slot)
 	}
 	if s.hasContexts() {
@@ -130,9 +130,6 @@ func (s *Stage) point(t *sched.Task, op sched.Op, on *sched.Object, target *sche
 // describe records what t, the caller, is about to do.
 func (s *Stage) describe(t *sched.Task, op sched.Op, on *sched.Object, target *sched.Group) {
 	a := s.current
-	if a.earlier = nil; a.Op == sched.OpCondWait {
-		a.earlier = a.Object
-	}
 	a.Op, a.Object, a.Target = op, on, target
 	if name, named := t.Name(); named {
 		a.Name = name
@@ -143,6 +140,9 @@ func (s *Stage) describe(t *sched.Task, op sched.Op, on *sched.Object, target *s
 		a.Calls = callers()
 	} else if a.Calls != nil {
 		a.Calls = nil
+	}
+	if op == sched.OpCondWait {
+		a.condWait = condWait{on, a.Calls}
 	}
 	if a.goroutine == 0 && s.Lasting() {
 		if a.goroutine = t.Goroutine(); a.goroutine == 0 {
