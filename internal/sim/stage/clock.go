@@ -56,12 +56,16 @@ func (s *Stage) Settle(a *Actor, until int64) {
 	s.settleBubbles()
 }
 
-// Time converts a reading of the stage's clock. Anyone may call it.
+// Time converts a reading of the stage's clock. Anyone may call it. It works on the caller's stack, where the
+// race detector would take the scheduler for a second goroutine.
+//
+//gmp:keepcontext
 func (s *Stage) Time(reading int64) time.Time { return s.origin.Load().Add(time.Duration(reading)) }
 
 // SetTime says what time it is now. No timer is affected.
 func (s *Stage) SetTime(now time.Time) { s.origin.Store(new(now.Add(-time.Duration(s.Now())))) }
 
+//gmp:keepcontext
 func (s hooks) Time(reading int64) time.Time {
 	if a := s.current; a != nil && a.Bubble != nil {
 		return epoch.Add(time.Duration(reading - a.Bubble.began))

@@ -49,9 +49,16 @@ func randomly(f func(*rand.Rand)) {
 	f(stageState.random())
 }
 
-// permutation is for the order of a map.
-func permutation(n int) (order []int) {
-	randomly(func(r *rand.Rand) { order = r.Perm(n) })
+// permutation is for the order of a map. The race detector would see what Rand.Perm does on the caller's stack.
+func permutation(n int) []int {
+	order := make([]int, n)
+	randomly(func(r *rand.Rand) {
+		for i := range order {
+			j := r.IntN(i + 1)
+			order[i] = order[j]
+			order[j] = i
+		}
+	})
 	return order
 }
 
