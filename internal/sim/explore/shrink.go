@@ -7,6 +7,7 @@ import "slices"
 // turns that were really taken and whether the result was the same. It is called
 // at most budget times.
 func Shrink(turns []Turn, budget int, try func([]Turn) ([]Turn, bool)) []Turn {
+	reserve := budget / 2 // for the edits, which are surer
 	improves := func(script []Turn) bool {
 		if budget--; budget < 0 {
 			return false
@@ -24,6 +25,9 @@ func Shrink(turns []Turn, budget int, try func([]Turn) ([]Turn, bool)) []Turn {
 		for keep := 0; keep < len(turns) && !improved; keep += 1 + keep/8 {
 			improved = improves(turns[:keep])
 		}
+		for i := len(turns) - 2; i >= 0 && !improved && Preemptions(turns) > 1 && budget > reserve; i-- {
+			improved = slices.ContainsFunc(soleSwitches(turns, i), improves)
+		}
 		for i := 0; i < len(turns) && budget > 0; i++ {
 			for i < len(turns) && slices.ContainsFunc(edits(turns, i), improves) {
 				improved = true
@@ -31,6 +35,30 @@ func Shrink(turns []Turn, budget int, try func([]Turn) ([]Turn, bool)) []Turn {
 		}
 	}
 	return turns
+}
+
+// mostWaits bounds how many of a thread's steps may have been only the ends of waits.
+const mostWaits = 12
+
+// soleSwitches returns scripts in which the thread of turn i gets in one turn to where that was preempted. With no other
+// thread in its way it may take fewer steps, since it waits less. Joining turns one pair at a time would not find that.
+func soleSwitches(turns []Turn, i int) (scripts [][]Turn) {
+	if !turns[i].Preempted {
+		return nil
+	}
+	thread, steps, waits := turns[i].Thread, 0, 0
+	for _, turn := range turns[:i+1] {
+		if turn.Thread == thread {
+			if steps += turn.Steps; !turn.Preempted {
+				waits++
+			}
+		}
+	}
+	before := turns[:slices.IndexFunc(turns, func(t Turn) bool { return t.Thread == thread })]
+	for saved := range min(waits+1, mostWaits, steps) {
+		scripts = append(scripts, slices.Concat(before, []Turn{{Thread: thread, Steps: steps - saved}, {Thread: turns[i+1].Thread, Steps: 1}}))
+	}
+	return scripts
 }
 
 // edits returns the ways to join turn i to the same thread's next turn, or to do

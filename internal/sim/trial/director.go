@@ -50,7 +50,7 @@ type outcome struct {
 	detail      string
 	logs        []string
 	fingerprint fingerprint
-	turns       []explore.Turn // good until the next plan is executed
+	turns       []explore.Turn // unless it has failed, good only until the next plan is executed
 	steps       int
 	running     int
 	story       *Story
@@ -134,6 +134,9 @@ func (d *director) end() (out outcome) {
 		out.fingerprint, out.turns, out.hurried = d.fingerprint, d.schedule.Turns, d.pace.hurried
 	}
 	out.verdict, out.site, out.detail, out.logs = d.run.end()
+	if out.failed() { // other plans are executed before it is shrunk
+		out.turns = slices.Clone(out.turns)
+	}
 	out.steps, out.running, out.story = d.fingerprint.steps, d.alive, d.story
 	if d.story != nil {
 		d.story.Preemptions = explore.Preemptions(out.turns)

@@ -34,7 +34,6 @@ func (d *director) search() (r Report) {
 			r.Story = out.story
 		}
 		if out.failed() {
-			out.turns = slices.Clone(out.turns)
 			if exhaustive != nil {
 				p.turns, p.choices = out.turns, exhaustive.Choices()
 			} else {

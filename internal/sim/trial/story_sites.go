@@ -17,11 +17,12 @@ type site struct {
 	calls []uintptr
 
 	// These are set by resolve.
-	resolved bool
-	stack    []trace.Position // innermost first, without gmp's calls or the runtime's
-	callee   string           // the function of gmp's that stack[0] calls, if it calls one
-	method   string           // the outermost exported method among gmp's calls
-	cleanup  bool             // it is in one of a test's
+	resolved  bool
+	stack     []trace.Position // innermost first, without gmp's calls or the runtime's
+	callee    string           // the function of gmp's that stack[0] calls, if it calls one
+	method    string           // the outermost exported method among gmp's calls
+	cleanup   bool             // it is in one of a test's
+	panicking bool
 }
 
 // sites are a story's, and the files that they are in.
@@ -62,13 +63,14 @@ func (at *site) resolve() *site {
 	for frames, more := runtime.CallersFrames(at.calls), true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
+		at.panicking = at.panicking || frame.Function == "runtime.gopanic"
 		at.cleanup = at.cleanup || strings.HasSuffix(frame.Function, ".runCleanup") || strings.HasSuffix(frame.Function, "/tb.RunCleanups")
 		switch {
 		case !isMachinery(frame):
 			at.stack = append(at.stack, trace.Position{Function: frame.Function, File: frame.File, Line: frame.Line})
 		case len(at.stack) == 0 && !strings.HasPrefix(frame.Function, "runtime.defer"):
 			at.callee = frame.Function
-			if _, method := splitMethod(frame.Function); method != "" {
+			if _, method := splitMethod(frame.Function); method != "" && isPublic(frame.Function) {
 				at.method = method
 			}
 		}
@@ -93,6 +95,11 @@ func isMachinery(frame runtime.Frame) bool {
 	}
 	return frame.File == "" || frame.File == "<gmp>" || strings.Contains(frame.Function, "._gmp") ||
 		trace.IsLibraryFrame(frame) && (first == "github.com" || strings.Contains(frame.File, "/translate/facade/"))
+}
+
+// isPublic reports whether a function is in one of the two packages whose types programs use.
+func isPublic(function string) bool {
+	return strings.HasPrefix(unqualified(function), "gmp.") || strings.HasPrefix(unqualified(function), "facade.")
 }
 
 func isTestRunner(function string) bool {

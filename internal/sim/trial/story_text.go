@@ -16,9 +16,9 @@ func (s *Story) WithHeading() string {
 	heading := fmt.Sprintf("The story in short, from %s with %s:", count(s.length(), "step"), count(s.Preemptions, "preemption"))
 	var rows []row
 	var previous *task
-	introduced, shown := map[*task]bool{}, s.began
+	introduced, shown, step := map[*task]bool{}, s.began, 0
 	for _, e := range s.episodes {
-		if at := s.timeOf(e); at-shown >= int64(time.Millisecond) {
+		if at := s.timeOf(e); s.clockJumps(step, e.step) {
 			rows, previous = append(rows, row{text: fmt.Sprintf("  (%v later)", roughly(at-shown))}), nil
 			shown = at
 		}
@@ -27,11 +27,21 @@ func (s *Story) WithHeading() string {
 		} else if e.task != previous {
 			rows = append(rows, row{text: "  " + s.label(e.task)})
 		}
-		previous, introduced[e.task] = e.task, true
+		previous, introduced[e.task], step = e.task, true, e.step+1
 		where := s.positionOf(e)
 		rows = append(rows, row{"    " + s.say(e), brief(where), s.quote(where)})
 	}
 	return strings.Join(append([]string{heading}, align(rows)...), "\n") + s.describeShared()
+}
+
+// clockJumps reports whether any step from first to last comes long after the one before, and not by the pace of steps.
+func (s *Story) clockJumps(first, last int) bool {
+	for i := max(first, 1); i <= last; i++ {
+		if s.steps[i].at-s.steps[i-1].at >= int64(500*time.Microsecond) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *Story) timeOf(e episode) int64 {
@@ -64,6 +74,9 @@ func (s *Story) say(e episode) string {
 	case ended:
 		return "returns"
 	case failed:
+		if s.failure.verdict == Panicked && e.site.resolve().panicking {
+			return "panics"
+		}
 		return failureVerbs[s.failure.verdict]
 	}
 	if function := s.inside(e.site); function != "" {
@@ -75,7 +88,7 @@ func (s *Story) say(e episode) string {
 	return text
 }
 
-var failureVerbs = map[Verdict]string{Failed: "fails the test", Panicked: "panics", Raced: "makes the access that races"}
+var failureVerbs = map[Verdict]string{Failed: "fails the test", Panicked: "ends the process", Raced: "has a data race"}
 
 // describeWoken names only tasks that are in the story.
 func (s *Story) describeWoken(e episode) string {
