@@ -44,6 +44,7 @@ func (c *Cond) Wait() {
 	w.Value = number
 	c.waiters.Push(w)
 	c.object.Unlock()
+	t.WillPark()
 	t.Park(sched.OpCondWait)()
 	t.Resume()
 	t.Release()

@@ -112,6 +112,7 @@ func (f *fork) finish(pool *forkPool) (other ending) {
 
 func (f *fork) wait() (e ending) {
 	if t := f.parent; f.state.CompareAndSwap(forkRunning, forkAwaited) {
+		t.WillPark()
 		t.Park(sched.OpJoin)()
 		t.Resume()
 	}

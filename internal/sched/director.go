@@ -39,6 +39,8 @@ type Director interface {
 	// Selecting comes before a select statement is run, and Selected after, with its case or -1.
 	Selecting(Cases)
 	Selected(index int)
+	// Parking is for WillPark.
+	Parking()
 	// Arming says that the task is setting c.
 	Arming(c *Callback)
 	// WokeOutsider says that t has readied a goroutine, or a task of an ordinary runtime.
@@ -88,6 +90,13 @@ func (t *Task) Director() Director {
 func (t *Task) GiveUp() {
 	if d := t.Director(); d != nil {
 		d.GaveUp()
+	}
+}
+
+// WillPark comes before a park, if t may have had scheduling points in the user's code since the one for this wait.
+func (t *Task) WillPark() {
+	if d := t.Director(); d != nil {
+		d.Parking()
 	}
 }
 

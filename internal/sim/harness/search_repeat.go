@@ -81,7 +81,7 @@ func (s *searcher) repeat(token *trial.Token) trial.Result {
 }
 
 // Shrinking a long schedule takes many runs of it.
-const longestShrinking, mostShrunk = 2 * time.Second, 20_000
+const longestShrinking, mostShrunk = 2 * time.Second, 100_000
 
 func (s *searcher) found(r trial.Result) {
 	s.Found, s.Strategy = []outcome{s.describe(s.latest, r)}, r.Token.Strategy()

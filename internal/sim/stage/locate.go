@@ -8,7 +8,7 @@ import (
 
 // Located is what a stage knows of an actor only while Locate is set.
 type Located struct {
-	Calls     []uintptr // at its latest scheduling point
+	Calls     []uintptr // at its latest scheduling point, or where it waits
 	StartedAt []uintptr // the calls that spawned it, or set its timer
 	Cases     []any     // of its latest select: see sched.Cases
 	Chosen    int       // which of those it took, or -1
@@ -41,6 +41,12 @@ func (s hooks) Arming(c *sched.Callback) {
 		s.armedAt = map[*sched.Callback][]uintptr{}
 	}
 	s.armedAt[c] = callers()
+}
+
+func (s hooks) Parking() {
+	if s.Locate && s.current != nil {
+		s.current.Calls = callers()
+	}
 }
 
 func (s hooks) Selecting(cases sched.Cases) {

@@ -138,9 +138,6 @@ func (d *director) end() (out outcome) {
 		out.turns = slices.Clone(out.turns)
 	}
 	out.steps, out.running, out.story = d.fingerprint.steps, d.alive, d.story
-	if d.story != nil {
-		d.story.Preemptions = explore.Preemptions(out.turns)
-	}
 	return out
 }
 

@@ -137,9 +137,14 @@ func (d *director) explain(r *Report, p plan, first outcome, past history) {
 }
 
 func shrink(p plan, failure outcome, execute func(plan) outcome) plan {
+	best, fewest := p, explore.Preemptions(failure.turns) // of the plans that are short enough for a token
 	try := func(turns []explore.Turn) ([]explore.Turn, bool) {
 		out := execute(p.scriptedAs(turns))
-		return out.turns, out.failsLike(failure)
+		same := out.failsLike(failure)
+		if same && len(turns) <= maxScriptTurns && explore.Preemptions(out.turns) < fewest {
+			best, fewest = p.scriptedAs(slices.Clone(turns)), explore.Preemptions(out.turns)
+		}
+		return out.turns, same
 	}
 	turns := explore.Shrink(failure.turns, min(shrinkRuns, shrinkSteps/max(failure.steps, 1)), try)
 	// The fair schedule may take the last of them unasked.
@@ -149,7 +154,7 @@ func shrink(p plan, failure outcome, execute func(plan) outcome) plan {
 		}
 	}
 	if len(turns) > maxScriptTurns {
-		return p
+		return best
 	}
 	return p.scriptedAs(turns)
 }

@@ -30,6 +30,7 @@ type Story struct {
 	// These are set by settle.
 	settled  bool
 	stuck    []*task // that the verdict is about, if it is about no one step
+	endless  bool    // that is that some never stop
 	cycle    []*task
 	episodes []episode
 }
@@ -141,7 +142,11 @@ func (s *Story) arrive(a *stage.Actor, now int64) {
 }
 
 // notePreemption says that the latest step's task could have gone on.
-func (s *Story) notePreemption() { s.steps[len(s.steps)-1].preempted = true }
+func (s *Story) notePreemption() {
+	if s.steps[len(s.steps)-1].preempted = true; s.failAt == 0 {
+		s.Preemptions++
+	}
+}
 
 // notePause says that a, which could run, is being held back.
 func (s *Story) notePause(a *stage.Actor, d time.Duration, now int64) {

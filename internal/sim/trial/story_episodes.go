@@ -40,14 +40,16 @@ const (
 
 // These are guessed.
 const (
-	fewSteps        = 10 // so many notable ones are all told
-	mostSwitches    = 5  // the last
-	mostMeanwhile   = 3  // steps of other tasks, for each switch
-	stepsAhead      = 4  // of a task that was stopped, whose objects are those that matter to it
-	stepsToFailure  = 2
-	mostStuckTold   = 6
-	mostBehind      = 3
-	longestLookBack = 100_000 // steps
+	fewSteps         = 10 // so many notable ones are all told
+	mostSwitches     = 5  // the last
+	mostMeanwhile    = 3  // steps of other tasks, for each switch
+	stepsAhead       = 4  // of a task that was stopped, whose objects are those that matter to it
+	mostStuckTold    = 6
+	mostBehind       = 2
+	mostClosings     = 2
+	stepsNearFailure = 30      // of one task, in which it may have met something closed
+	longestLookAhead = 1000    // steps
+	longestLookBack  = 100_000 // steps
 )
 
 // waitsInIt reports whether the step's operation has had to wait.
@@ -90,23 +92,13 @@ func (s *Story) chooseEpisodes() []episode {
 	}
 	c := teller{s, s.steps[:s.length()], map[episode]bool{}}
 	c.tellAllIfFew()
-	for i, left := len(c.steps)-1, mostSwitches; i >= 0 && left > 0; i-- {
-		if st := &c.steps[i]; st.preempted && i+1 < len(c.steps) {
-			c.tellSwitch(episode{step: i, kind: preempted, task: c.tasks[st.task-1], moment: moment{st.to, st.next}})
-			left--
-		}
-	}
+	stuck, until := c.stuckToTell()
+	c.tellPreemptions(until)
 	if s.pause != nil && s.pause.step < len(c.steps) {
 		c.tellSwitch(*s.pause)
 	}
 	if s.failure.task != 0 {
 		c.tellFailure(s.tasks[s.failure.task-1])
-	}
-	stuck := slices.Clone(s.cycle)
-	for _, alike := range s.listed() {
-		if len(stuck) < mostStuckTold {
-			stuck = append(stuck, alike[0])
-		}
 	}
 	for _, t := range stuck {
 		c.tellStuck(t)
@@ -117,6 +109,62 @@ func (s *Story) chooseEpisodes() []episode {
 	return slices.SortedFunc(maps.Keys(c.told), func(a, b episode) int {
 		return cmp.Or(cmp.Compare(a.step, b.step), cmp.Compare(a.kind, b.kind), cmp.Compare(a.task.id, b.task.id))
 	})
+}
+
+// stuckToTell returns some of the tasks that are left, and the step by which they had stopped. If any are stuck
+// for good, what tickers and the like have done since is no part of the story.
+func (c *teller) stuckToTell() (stuck []*task, until int) {
+	var stopped, others []*task
+	end := c.steps[len(c.steps)-1].at
+	for _, alike := range c.listed() {
+		t := alike[0]
+		i := max(c.lastOf(t, len(c.steps), anyStep), 0)
+		fedByTicker := c.steps[i].at > end-(end-c.began)/10 && end-c.began >= int64(shortestLeak)
+		if t.atEnd.state == stage.Waiting && !t.wakesItself && (!fedByTicker || !slices.ContainsFunc(c.stuck, (*task).goesOn)) {
+			stopped = append(stopped, t)
+		} else {
+			others = append(others, t)
+		}
+	}
+	if stopped == nil || c.endless && c.cycle == nil {
+		return slices.Concat(c.cycle, others[:min(len(others), mostStuckTold)], stopped[:min(len(stopped), 1)]), len(c.steps)
+	}
+	stuck = slices.Concat(c.cycle, stopped[:min(len(stopped), mostStuckTold)])
+	for _, t := range stuck {
+		until = max(until, c.lastOf(t, len(c.steps), anyStep)+1)
+	}
+	if others == nil {
+		until = len(c.steps)
+	}
+	return stuck, until
+}
+
+func (t *task) goesOn() bool { return t.atEnd.state != stage.Waiting || t.wakesItself }
+
+// tellPreemptions tells them all, if they are few. Otherwise it tells the last ones before a step in which another task came between.
+func (c *teller) tellPreemptions(until int) {
+	few := c.Preemptions <= mostSwitches
+	if few {
+		until = len(c.steps)
+	}
+	for i, left := min(until, len(c.steps)-1)-1, mostSwitches; i >= 0 && left > 0; i-- {
+		if st := &c.steps[i]; st.preempted && (few || c.isOvertaken(i)) {
+			c.tellSwitch(episode{step: i, kind: preempted, task: c.tasks[st.task-1], moment: moment{st.to, st.next}})
+			left--
+		}
+	}
+}
+
+// isOvertaken reports whether another task got to the object of the user's code before which step i was preempted.
+func (c *teller) isOvertaken(i int) bool {
+	st := &c.steps[i]
+	objects := st.next.operands()
+	for j := i + 1; j < min(len(c.steps), i+longestLookAhead) && c.steps[j].task != st.task && objects != nil; j++ {
+		if c.steps[j].touches(objects) && c.steps[j].isNotable() {
+			return c.isOwn(c.where(st.next.site))
+		}
+	}
+	return false
 }
 
 func anyStep(*step) bool { return true }
@@ -235,36 +283,63 @@ func (c *teller) tellMeanwhile(after, before int, objects []*object) bool {
 	return lines != nil
 }
 
-// tellCause tells the step of another task that woke step i, or else the last on the same object.
-func (c *teller) tellCause(i int) {
+// tellCause tells the step of another task that woke step i, or else the last on the same object. It returns that, or -1.
+func (c *teller) tellCause(i int) (cause int) {
 	st := &c.steps[i]
 	if st.from != stage.Woken {
 		objects := st.did.operands()
-		c.tell(c.last(i, func(other *step) bool {
+		cause = c.last(i, func(other *step) bool {
 			return other.task != st.task && other.isNotable() && !isUnlock(other.did.op) && other.touches(objects)
-		}), did)
-		return
+		})
+		c.tell(cause, did)
+		return cause
 	}
 	wakes := func(a arrival) bool { return a.task == st.task }
 	if j := c.last(i, func(other *step) bool { return slices.ContainsFunc(other.arrivals, wakes) }); j >= 0 {
 		waker := &c.steps[j]
 		if waker.arrivals[slices.IndexFunc(waker.arrivals, wakes)].cause == waker.task && waker.isNotable() {
 			c.tell(j, did)
+			return j
+		}
+	}
+	return -1
+}
+
+// tellClosings tells of channels and sockets that another task had closed, when that of step i used them shortly before it.
+func (c *teller) tellClosings(i int) {
+	t, left := c.tasks[c.steps[i].task-1], mostClosings
+	var told []int
+	for n, before := 0, i+1; n < stepsNearFailure && left > 0; n++ {
+		if before = c.lastOf(t, before, (*step).isNotable); before < 0 {
+			return
+		}
+		closing := c.last(before, func(other *step) bool {
+			closes := other.did.op == sched.OpClose || other.did.op == sched.OpHangUp
+			return closes && other.task != t.id && other.isNotable() && c.steps[before].touches(other.did.operands())
+		})
+		if closing >= 0 && !slices.Contains(told, closing) && c.isOwn(c.where(c.steps[closing].did.site)) {
+			c.tell(closing, did)
+			c.tell(before, did)
+			told, left = append(told, closing), left-1
 		}
 	}
 }
 
+// tellFailure tells the last thing that t did before it failed, and what last woke it.
 func (c *teller) tellFailure(t *task) {
 	last := len(c.steps) - 1
 	c.told[episode{step: last, kind: failed, task: t, moment: t.atEnd}] = true
-	for i, left := len(c.steps), stepsToFailure; left > 0; left-- {
-		if i = c.lastOf(t, i, func(st *step) bool { return st.isNotable() && !isUnlock(st.did.op) }); i < 0 {
-			break
-		} else if left < stepsToFailure && c.inside(c.steps[i].did.site) != "" && c.steps[i].from != stage.Woken {
-			break
-		}
+	if i := c.lastOf(t, last+1, func(st *step) bool { return st.isNotable() && !isUnlock(st.did.op) && !st.did.isPoll() }); i >= 0 {
 		c.tell(i, did)
 		c.tellCause(i)
+	}
+	c.tellClosings(last)
+	if i := c.lastOf(t, last+1, func(st *step) bool { return st.isNotable() && st.from == stage.Woken && !isLock(st.did.op) }); i >= 0 {
+		if c.tell(i, did); c.inside(c.steps[i].did.site) == "" {
+			if waker := c.tellCause(i); waker >= 0 {
+				c.tellClosings(waker)
+			}
+		}
 	}
 	left := mostBehind
 	for _, u := range c.tasks {

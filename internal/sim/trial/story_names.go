@@ -101,7 +101,7 @@ func (s *Story) chooseNames(told []*operation) {
 		if confused != nil {
 			s.give(o, commonEnding(confused))
 		} else if written[o] != nil {
-			s.give(o, written[o][0])
+			s.give(o, slices.MaxFunc(written[o], func(a, b string) int { return cmp.Compare(len(a), len(b)) })) // a parameter's is often vague
 		} else {
 			s.nameOf(o)
 		}
@@ -165,7 +165,7 @@ func numbered(o *object, _ use) string {
 // mention is the namer that also gives what the line calls the object, if that is something else.
 func (s *Story) mention(o *object, u use) string {
 	name, here := s.nameOf(o), s.writtenAt(u)
-	if here == "" || here == o.written || s.depth(u.site) > 0 {
+	if here == "" || here == o.written || here+".C" == o.written || s.depth(u.site) > 0 {
 		return name
 	}
 	return fmt.Sprintf("%s (here: %s)", name, here)

@@ -58,8 +58,14 @@ var alone = map[sched.Op]string{
 	sched.OpJoin:       "wait for other tasks",
 	sched.OpBlock:      "make a blocking call",
 	sched.OpAcquire:    "take a lock in the standard library",
+	sched.OpCondWait:   "wait on a Cond",
 	sched.OpRead:       "read",
 	sched.OpWrite:      "write",
+}
+
+// atomicVerbs say the functions of package atomic, by the facade's wrappers of them.
+var atomicVerbs = map[string]string{
+	"facade.Atomic1.func1": "load", "facade.Atomic2.func1": "update", "facade.Atomic3.func1": "compare-and-swap", "facade.AtomicStore.func1": "store to",
 }
 
 // mostCases is how many of a select's are named.
@@ -77,6 +83,12 @@ func (o *operation) within() string {
 		}
 	}
 	return ""
+}
+
+// isPoll reports whether o is a send or a receive that does not wait, and so may do nothing.
+func (o *operation) isPoll() bool {
+	method := o.site.resolve().method
+	return (o.op == sched.OpSend || o.op == sched.OpRecv) && (method == "Poll" || strings.HasPrefix(method, "Try"))
 }
 
 // action says an operation as an order would: "lock c.mu".
@@ -107,8 +119,10 @@ func (s *Story) action(o *operation, name namer) string {
 		return strings.ToLower(at.method) + " " + names[0]
 	case o.op == sched.OpTimer && strings.HasPrefix(unqualified(at.callee), "facade.Context") && !isLiteral(at.callee):
 		return "set the deadline of " + names[0]
-	case o.op == sched.OpTimer && strings.HasSuffix(at.callee, "AfterFunc"):
+	case o.op == sched.OpTimer && (strings.HasSuffix(at.callee, "AfterFunc") || at.method == "WithTimeout" || at.method == "WithDeadline"):
 		return "set " + names[0]
+	case atomicVerbs[unqualified(at.callee)] != "":
+		return atomicVerbs[unqualified(at.callee)] + " " + names[0]
 	case p.byMethod && at.method != "":
 		return "call " + at.method + " on " + names[0]
 	default:
@@ -162,7 +176,7 @@ func (s *Story) done(i int) string {
 		return "tries to " + action
 	case o.op == sched.OpWaitGroupWait:
 		return "need not " + action
-	case phrases[o.op].kind == "chan" && (method == "Poll" || strings.HasPrefix(method, "Try") || strings.HasSuffix(method, "Context")):
+	case o.isPoll() || phrases[o.op].kind == "chan" && strings.HasSuffix(method, "Context"):
 		return "tries to " + action
 	}
 	return does(action)

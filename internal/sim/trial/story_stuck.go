@@ -14,7 +14,7 @@ import (
 const mostGroupsListed, mostOfAGroup = 40, 4
 
 // describeStuck lists those of the actors that have not ended, and any cycle. It ends the story.
-// Unless all are stuck, any task may yet release a semaphore.
+// Unless the verdict is that they are stuck, any task may yet release a semaphore.
 func (d *director) describeStuck(actors []*stage.Actor, allStuck bool) string {
 	s := d.story
 	if s == nil || s.settled || s.failAt > 0 {
@@ -22,11 +22,12 @@ func (d *director) describeStuck(actors []*stage.Actor, allStuck bool) string {
 	}
 	for _, a := range actors {
 		if a.State != stage.Ended && !a.Stranded() {
-			s.stuck = append(s.stuck, s.taskOf(a))
+			t := s.taskOf(a)
+			s.stuck, t.wakesItself = append(s.stuck, t), a.State == stage.Waiting && a.HasDeadline()
 		}
 	}
 	s.noteStranded(d.stage.Actors())
-	s.cycle = s.lockCycle(allStuck)
+	s.cycle, s.endless = s.lockCycle(allStuck), !allStuck
 	s.settle()
 	var lines []string
 	untold := len(s.stuck)

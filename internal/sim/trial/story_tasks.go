@@ -22,6 +22,7 @@ type task struct {
 	visited     []*site // the first few
 	next        *operation
 	atEnd       moment // when the test failed
+	wakesItself bool   // it is left waiting with a deadline
 	stranded    bool   // by then
 
 	function *string // once it has been worked out

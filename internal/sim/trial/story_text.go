@@ -8,12 +8,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/gmp/gmp/internal/observe/trace"
+	"github.com/gmp/gmp/internal/sim/stage"
 )
 
 // WithHeading tells the story: its episodes, each under its task and beside its line.
 func (s *Story) WithHeading() string {
 	s.settle()
 	heading := fmt.Sprintf("The story in short, from %s with %s:", count(s.length(), "step"), count(s.Preemptions, "preemption"))
+	if s.Preemptions > mostSwitches {
+		heading = strings.TrimSuffix(heading, ":") + ", which are too many to tell. Those left out may matter:"
+	}
 	var rows []row
 	var previous *task
 	introduced, shown, step := map[*task]bool{}, s.began, 0
@@ -70,7 +74,9 @@ func (s *Story) say(e episode) string {
 	case paused:
 		text = fmt.Sprintf("is held back for %v before it can %s", e.lasts, s.upcoming(e.moment))
 	case behind:
-		text = "has yet to " + s.upcoming(e.moment)
+		if text = "has yet to " + s.upcoming(e.moment); e.state == stage.Woken {
+			text = "has been woken, but has yet to run"
+		}
 	case ended:
 		return "returns"
 	case failed:
@@ -81,11 +87,19 @@ func (s *Story) say(e episode) string {
 	}
 	if function := s.inside(e.site); function != "" {
 		text += ", in " + function
+	} else if e.state != stage.Unstarted && e.object != nil && onlyReturns(s.quote(s.where(e.site))) {
+		text += ", as it returns"
 	}
 	if e.kind == did {
 		text += s.describeWoken(e)
 	}
 	return text
+}
+
+// onlyReturns reports whether a line has no operation of its own, so that any there is a deferred one.
+func onlyReturns(line string) bool {
+	return line != "" && strings.Trim(line, "}(),") == "" ||
+		strings.HasPrefix(line+" ", "return ") && !strings.ContainsAny(line, "(<{") && !strings.HasSuffix(line, "...")
 }
 
 var failureVerbs = map[Verdict]string{Failed: "fails the test", Panicked: "ends the process", Raced: "has a data race"}
