@@ -59,10 +59,11 @@ func TestStoryLeavesOutWhatDoesNotMatter(t *testing.T) {
 	t.Parallel()
 	r := explore(t, func(t *gmptest.T) {
 		var mu, unrelated gmp.Mutex
-		total := 0
+		total, rounds := 0, 0
 		add := func() {
 			for range 10 {
 				unrelated.Lock()
+				rounds++
 				unrelated.Unlock()
 			}
 			mu.Lock()

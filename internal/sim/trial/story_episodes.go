@@ -93,7 +93,7 @@ func (s *Story) chooseEpisodes() []episode {
 	c := teller{s, s.steps[:s.length()], map[episode]bool{}}
 	c.tellAllIfFew()
 	stuck, until := c.stuckToTell()
-	c.tellPreemptions(until)
+	c.tellPreemptions(until, stuck)
 	if s.pause != nil && s.pause.step < len(c.steps) {
 		c.tellSwitch(*s.pause)
 	}
@@ -141,15 +141,17 @@ func (c *teller) stuckToTell() (stuck []*task, until int) {
 
 func (t *task) goesOn() bool { return t.atEnd.state != stage.Waiting || t.wakesItself }
 
-// tellPreemptions tells them all, if they are few. Otherwise it tells the last ones before a step in which another task came between.
-func (c *teller) tellPreemptions(until int) {
+// tellPreemptions tells them all, if they are few. Otherwise it tells the last before a given step that
+// have let another task in first, or are of a task that is stuck or has failed.
+func (c *teller) tellPreemptions(until int, stuck []*task) {
 	few := c.Preemptions <= mostSwitches
 	if few {
 		until = len(c.steps)
 	}
 	for i, left := min(until, len(c.steps)-1)-1, mostSwitches; i >= 0 && left > 0; i-- {
-		if st := &c.steps[i]; st.preempted && (few || c.isOvertaken(i)) {
-			c.tellSwitch(episode{step: i, kind: preempted, task: c.tasks[st.task-1], moment: moment{st.to, st.next}})
+		st := &c.steps[i]
+		if t := c.tasks[st.task-1]; st.preempted && (few || c.isOvertaken(i) || slices.Contains(stuck, t) || t.id == c.failure.task) {
+			c.tellSwitch(episode{step: i, kind: preempted, task: t, moment: moment{st.to, st.next}})
 			left--
 		}
 	}

@@ -119,7 +119,7 @@ func (s *Story) action(o *operation, name namer) string {
 		return strings.ToLower(at.method) + " " + names[0]
 	case o.op == sched.OpTimer && strings.HasPrefix(unqualified(at.callee), "facade.Context") && !isLiteral(at.callee):
 		return "set the deadline of " + names[0]
-	case o.op == sched.OpTimer && (strings.HasSuffix(at.callee, "AfterFunc") || at.method == "WithTimeout" || at.method == "WithDeadline"):
+	case o.op == sched.OpTimer && (strings.HasSuffix(at.callee, "AfterFunc") || strings.HasSuffix(at.callee, "WithTimeout") || strings.HasSuffix(at.callee, "WithDeadline")):
 		return "set " + names[0]
 	case atomicVerbs[unqualified(at.callee)] != "":
 		return atomicVerbs[unqualified(at.callee)] + " " + names[0]
