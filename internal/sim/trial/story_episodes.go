@@ -103,7 +103,7 @@ func (s *Story) chooseEpisodes() []episode {
 	for _, t := range stuck {
 		c.tellStuck(t)
 	}
-	if len(stuck) > 0 && s.tasks[0].atEnd.state == stage.Ended {
+	if s.tasks[0].atEnd.state == stage.Ended {
 		c.tell(c.lastOf(s.tasks[0], len(c.steps), anyStep), ended)
 	}
 	return slices.SortedFunc(maps.Keys(c.told), func(a, b episode) int {
