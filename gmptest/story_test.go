@@ -1,6 +1,7 @@
 package gmptest_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -158,4 +159,30 @@ func TestTraceHasTheFailuresOwnMessageAndTime(t *testing.T) {
 	if !strings.HasSuffix(o.Message, ": the cause") || time.Duration(o.At).Round(time.Second) != time.Hour {
 		t.Errorf("it says %q, at %v", o.Message, time.Duration(o.At))
 	}
+}
+
+func TestTraceKeepsEachNameThatATaskHasHad(t *testing.T) {
+	t.Parallel()
+	name := filepath.Join(t.TempDir(), "bug.trace")
+	explore(t, func(t *gmptest.T) {
+		gmp.SetName("reader")
+		gmp.Sleep(time.Second)
+		gmp.SetName("writer")
+		gmp.Sleep(time.Second)
+		t.Fail()
+	}, gmptest.Trace(name)).want("failed")
+	file, err := os.Open(name)
+	check(t, err)
+	defer file.Close()
+	got, err := trace.Read(file)
+	check(t, err)
+	now, atParks := got.Name(trace.TaskName, 1), []string{}
+	for e := range got.Events {
+		if e.Kind == trace.Rename {
+			now = got.Name(trace.LaterName, e.Arg)
+		} else if e.Kind == trace.Park {
+			atParks = append(atParks, strings.Fields(now)[0])
+		}
+	}
+	equal(t, "the names at each sleep", fmt.Sprint(atParks), "[reader writer]")
 }

@@ -64,6 +64,7 @@ type step struct {
 	did, next *operation // the same if it has to wait in the first
 	chosen    int        // the case, if it did a select
 	at        int64
+	renamed   string // the task's new name, if it had another before the step
 	gaveUp    bool
 	preempted bool      // before next
 	arrivals  []arrival // during it, or before the following step
@@ -157,6 +158,9 @@ func (s *Story) notePause(a *stage.Actor, d time.Duration, now int64) {
 // record follows a step of t's actor, which has taken it from one state to another.
 func (s *Story) record(t *task, a *stage.Actor, from, to stage.ActorState, now int64) {
 	st := step{task: t.id, from: from, to: to, did: t.next, next: t.next, chosen: a.Chosen, at: now, gaveUp: a.GaveUp}
+	if t.name != "" && a.Name != t.name {
+		st.renamed = a.Name
+	}
 	s.takeCases(st.did, a)
 	if t.note(a); to != stage.Ended && (to != stage.Waiting || a.Op != st.did.op || from == stage.Unstarted) {
 		st.next = s.operationOf(a)

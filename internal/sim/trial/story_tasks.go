@@ -15,6 +15,7 @@ import (
 type task struct {
 	id          int
 	name, group string // "" for a root group
+	firstName   string
 	subtest     string // that it runs the function of
 	entry       uintptr
 	origin      *site // where it was started or, if it is timed, where its timer was set
@@ -38,6 +39,7 @@ func (t *task) note(a *stage.Actor) {
 	if t.name, t.group = a.Name, a.GroupName(); a.IsTest {
 		t.subtest = a.Test
 	}
+	t.firstName = cmp.Or(t.firstName, a.Name)
 }
 
 // mostVisited is how many of a task's sites are compared to find its function.

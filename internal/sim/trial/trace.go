@@ -51,8 +51,8 @@ func (s *Story) writeNames(w *trace.Writer) (groupOf map[int]uint32) {
 		}
 		groupOf[t.id] = numbers[t.group]
 		name := s.functionOf(t)
-		if t.name != "" {
-			name = t.name + aside(name)
+		if t.firstName != "" {
+			name = t.firstName + aside(name)
 		}
 		if name != "" {
 			w.Name(trace.Name{Subject: trace.TaskName, ID: uint64(t.id), Text: name})
@@ -101,6 +101,10 @@ func (s *Story) writeEvents(w *trace.Writer, groupOf map[int]uint32) (times []in
 		}
 		times = append(times, max(st.at-s.began, latest()))
 		addArrivals(st.arrivals, true, st.at)
+		if st.renamed != "" {
+			w.Name(trace.Name{Subject: trace.LaterName, ID: uint64(i + 1), Text: st.renamed + aside(s.functionOf(s.tasks[st.task-1]))})
+			add(st.at, st.task, trace.Event{Kind: trace.Rename, Arg: uint64(i + 1)})
+		}
 		switch {
 		case st.to == stage.Ended:
 			add(st.at, st.task, trace.Event{Kind: trace.End})
