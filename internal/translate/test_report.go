@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"path"
 	"strings"
 	"time"
 
@@ -51,7 +50,7 @@ func (c *Command) printNotes() {
 		}
 		// A final one is in the test's log too, which only -v shows. With -json, tools take any line on stderr for an error.
 		if n.Final && !c.isSet("v") && !c.isSet("json") && n.Round == 0 || !n.Final && (!c.isSet("json") || n.Test() == "*") {
-			fmt.Fprintf(c.Stderr, "gmp: %s.%s: %s\n", path.Base(n.Package), n.Test(), n.Text)
+			fmt.Fprintf(c.Stderr, "gmp: %s.%s: %s\n", harness.ShortName(n.Package), n.Test(), n.Text)
 		}
 	}
 }

@@ -142,6 +142,15 @@ func (t *Tally) Summary() Summary {
 	return s
 }
 
+// ShortName returns the last element of an import path, or the one before a major version.
+func ShortName(pkg string) string {
+	dir, last := path.Split(pkg)
+	if dir != "" && len(last) > 1 && strings.TrimRight(last, "0123456789") == "v" {
+		return path.Base(dir)
+	}
+	return last
+}
+
 // String has a line of totals, and then one for each failure and for whatever was not explored.
 func (s Summary) String() string {
 	var text strings.Builder
@@ -154,7 +163,7 @@ func (s Summary) String() string {
 	}
 	text.WriteString("\n")
 	line := func(heading string, r Result, test, what string) {
-		fmt.Fprintf(&text, "  %-14s%s.%s: %s\n", heading, path.Base(r.Package), test, what)
+		fmt.Fprintf(&text, "  %-14s%s.%s: %s\n", heading, ShortName(r.Package), test, what)
 	}
 	for _, r := range s.Results {
 		if r.Failed {
