@@ -39,20 +39,14 @@ type Actor struct {
 	slot      int
 	spawning  [8]uintptr // see NoteSpawn
 	goroutine uint64
-	condWait  condWait
-	locks     int  // about how many it holds, if it has a Program
-	ops       int  // while it is unwound
-	doomed    bool // it takes no more steps, but to be unwound
-	leaving   bool // see Dismiss
-	awaiting  bool // see Await
-	fragile   bool // its wait can be ended from outside its bubble
-	busy      bool // see Bubble
-}
-
-// A condWait is an actor's latest call of Cond.Wait, which parks only after the steps of an Unlock.
-type condWait struct {
-	on    *sched.Object
-	calls []uintptr
+	cond      *sched.Object // of its latest Cond.Wait, which parks only after the steps of an Unlock
+	locks     int           // about how many it holds, if it has a Program
+	ops       int           // while it is unwound
+	doomed    bool          // it takes no more steps, but to be unwound
+	leaving   bool          // see Dismiss
+	awaiting  bool          // see Await
+	fragile   bool          // its wait can be ended from outside its bubble
+	busy      bool          // see Bubble
 }
 
 // A lineage is what an actor inherits from whoever starts it.
@@ -82,7 +76,7 @@ func (a *Actor) noteWait(why sched.Op) {
 	if a.Op != why && !a.Aside {
 		a.Op, a.Object, a.Target = why, nil, nil
 		if why == sched.OpCondWait {
-			a.Object, a.Calls, a.condWait = a.condWait.on, a.condWait.calls, condWait{}
+			a.Object, a.cond = a.cond, nil
 		}
 	}
 	if a.Object != nil && a.Bubble == nil && a.Cohort != nil {

@@ -71,7 +71,7 @@ func (s *Stage) useOuterTimers(a *Actor) {
 func (s *Stage) remove(a *Actor) {
 	a.State, a.Fn, s.slots[a.slot] = Ended, nil, nil
 	if s.Lasting() {
-		a.Object, a.condWait, a.Awaited, a.Timer = nil, condWait{}, nil, nil // which may be part of the program's garbage
+		a.Object, a.cond, a.Awaited, a.Timer = nil, nil, nil, nil // which may be part of the program's garbage
 		s.free = append(s.free, a.slot)
 	}
 	if s.hasContexts() {
@@ -142,7 +142,7 @@ func (s *Stage) describe(t *sched.Task, op sched.Op, on *sched.Object, target *s
 		a.Calls = nil
 	}
 	if op == sched.OpCondWait {
-		a.condWait = condWait{on, a.Calls}
+		a.cond = on
 	}
 	if a.goroutine == 0 && s.Lasting() {
 		if a.goroutine = t.Goroutine(); a.goroutine == 0 {
